@@ -1,0 +1,156 @@
+//! The one place where a page's bytes become text.
+//!
+//! The HTML standard's order decides: byte order mark, `Content-Type`, `<meta>`, and only then
+//! detection. ASCII reads the same in every encoding that a `<meta>` can choose, so it flows through
+//! undecided; bytes are held back only from the first other one until the choice is made.
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Decoder, Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252, X_USER_DEFINED};
+use html5ever::TokenizerResult;
+
+use crate::tokenizer::{
+    LocalName, LocalNameHash, Namespace, StartTag, Token, TokenSink, Tokenizer,
+};
+use crate::tree;
+
+/// How far past the first non-ASCII byte a `<meta>` counts, and how much detection then sees.
+const WINDOW_BYTES: usize = 64 * 1024;
+const LONGEST_BOM: usize = 3;
+/// The search for a `<meta>` ends with the slice that has it.
+const SCAN_SLICE_BYTES: usize = 512;
+
+/// The text of a whole page, in the charset that an extraction would find for it.
+pub fn decode(page: &[u8], content_type: Option<&str>) -> String {
+    let mut decoder = PageDecoder::new(content_type);
+    decoder.decode(page, true);
+    decoder.text
+}
+
+pub(crate) struct PageDecoder {
+    state: State,
+    /// Bytes that wait for the encoding to be known.
+    held: Vec<u8>,
+    text: String,
+}
+
+enum State {
+    AwaitingBom {
+        header: Option<&'static Encoding>,
+    },
+    /// `scanned` of the held bytes have been searched for a `<meta>`.
+    Undecided {
+        metas: Box<Tokenizer<MetaCharset>>,
+        scanned: usize,
+    },
+    Decided(Decoder),
+}
+
+impl PageDecoder {
+    pub(crate) fn new(content_type: Option<&str>) -> Self {
+        let header = content_type.and_then(charset_in_content_type);
+        Self { state: State::AwaitingBom { header }, held: Vec::new(), text: String::new() }
+    }
+
+    /// Returns the text that `chunk` makes available.
+    pub(crate) fn decode(&mut self, chunk: &[u8], last: bool) -> &str {
+        self.text.clear();
+        if let State::Decided(decoder) = &mut self.state {
+            decode_into(&mut self.text, decoder, chunk, last);
+            return &self.text;
+        }
+        self.held.extend_from_slice(chunk);
+        if let Some(encoding) = self.decide(last) {
+            let mut decoder = encoding.new_decoder_with_bom_removal();
+            decode_into(&mut self.text, &mut decoder, &std::mem::take(&mut self.held), last);
+            self.state = State::Decided(decoder);
+        }
+        &self.text
+    }
+
+    fn decide(&mut self, last: bool) -> Option<&'static Encoding> {
+        if let State::AwaitingBom { header } = self.state {
+            if self.held.len() < LONGEST_BOM && !last {
+                return None;
+            }
+            if let Some(certain) =
+                Encoding::for_bom(&self.held).map(|(encoding, _)| encoding).or(header)
+            {
+                return Some(certain);
+            }
+            self.state =
+                State::Undecided { metas: Box::new(Tokenizer::new(MetaCharset(None))), scanned: 0 };
+        }
+        let State::Undecided { metas, scanned } = &mut self.state else { return None };
+
+        let ascii = Encoding::iso_2022_jp_ascii_valid_up_to(&self.held);
+        let window_end = self.held.len().min(ascii + WINDOW_BYTES);
+        let declared = self.held[*scanned..window_end].chunks(SCAN_SLICE_BYTES).find_map(|slice| {
+            metas.write(slice).ok()?;
+            metas.sink().0
+        });
+        self.text.push_str(&String::from_utf8_lossy(self.held.drain(..ascii).as_slice()));
+        *scanned = window_end - ascii;
+
+        let window = &self.held[..*scanned];
+        declared.or_else(|| (last || window.len() == WINDOW_BYTES).then(|| detect(window)))
+    }
+}
+
+fn decode_into(text: &mut String, decoder: &mut Decoder, bytes: &[u8], last: bool) {
+    text.reserve(decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
+    // There is room for the worst case, so every byte is read.
+    let _ = decoder.decode_to_string(bytes, text, last);
+}
+
+fn detect(bytes: &[u8]) -> &'static Encoding {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, false);
+    detector.guess(None, Utf8Detection::Allow)
+}
+
+/// The encoding that the first usable `<meta>` declares.
+struct MetaCharset(Option<&'static Encoding>);
+
+impl TokenSink for MetaCharset {
+    fn wants_start_tag(&mut self, name: &LocalName<'_>, _: Namespace) -> bool {
+        self.0.is_none()
+            && matches!(name, LocalName::Hash(hash) if *hash == LocalNameHash::from("meta"))
+    }
+
+    fn wants_end_tag(&mut self, _: &LocalName<'_>) -> bool {
+        false
+    }
+
+    fn token(&mut self, token: &Token<'_>) {
+        if let Token::StartTag(meta) = token {
+            // The standard's overrides: markup that could be read as ASCII is none of these.
+            self.0 = declared_by(meta).map(|encoding| match encoding {
+                _ if encoding == UTF_16BE || encoding == UTF_16LE => UTF_8,
+                _ if encoding == X_USER_DEFINED => WINDOWS_1252,
+                _ => encoding,
+            });
+        }
+    }
+}
+
+fn declared_by(meta: &StartTag<'_>) -> Option<&'static Encoding> {
+    let charset =
+        meta.get_attribute("charset").and_then(|label| Encoding::for_label(label.as_bytes()));
+    charset.or_else(|| {
+        meta.get_attribute("http-equiv")
+            .filter(|name| name.eq_ignore_ascii_case("content-type"))?;
+        charset_in_content_type(&meta.get_attribute("content")?)
+    })
+}
+
+/// html5ever has the standard's forgiving reading of this, and offers it only as a parser event.
+fn charset_in_content_type(content: &str) -> Option<&'static Encoding> {
+    let parser = tree::parser();
+    let meta =
+        format!(r#"<meta http-equiv=content-type content="{}">"#, content.replace('"', "&quot;"));
+    parser.input_buffer.push_back(meta.into());
+    match parser.tokenizer.feed(&parser.input_buffer) {
+        TokenizerResult::EncodingIndicator(label) => Encoding::for_label(label.as_bytes()),
+        _ => None,
+    }
+}

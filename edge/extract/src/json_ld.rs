@@ -1,0 +1,147 @@
+//! A page's JSON-LD: parsed leniently, searched by type, with `@id` references followed.
+
+use std::collections::{HashMap, VecDeque};
+
+use serde::Deserialize;
+use serde_json::{Deserializer, Map, Value};
+
+type Object = Map<String, Value>;
+
+/// References are followed this many deep, which also ends cycles.
+const MAX_REFERENCE_DEPTH: usize = 4;
+/// No more references are followed once a node has grown to this many values.
+const MAX_EXPANDED_VALUES: usize = 50_000;
+
+/// The JSON-LD blocks of one page.
+#[derive(Debug, Clone, Default)]
+pub struct JsonLd {
+    blocks: Vec<Value>,
+}
+
+/// A node, with its references replaced by the nodes they name.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct JsonLdNode {
+    /// The node.
+    pub value: Value,
+    /// Whether it keeps a reference that a later block could still resolve.
+    pub dangling: bool,
+}
+
+impl JsonLd {
+    /// Finds the scripts whose text [`push`](Self::push) takes.
+    pub const SELECTOR: &str = r#"script[type^="application/ld+json" i]"#;
+
+    /// Adds the text of one script. Raw line breaks in strings, comment or CDATA wrappers, trailing
+    /// text and a wholly entity-escaped block are put up with.
+    ///
+    /// # Errors
+    /// The block is not JSON even so. The other blocks are unaffected.
+    pub fn push(&mut self, script: &str) -> Result<(), serde_json::Error> {
+        let block =
+            parse(script).or_else(|error| parse(&htmlize::unescape(script)).or(Err(error)))?;
+        self.blocks.push(block);
+        Ok(())
+    }
+
+    /// The nodes of any of `types`, block by block: a block's top-level and `@graph` nodes, then its
+    /// nested ones.
+    pub fn nodes_of<'j>(&'j self, types: &'j [String]) -> impl Iterator<Item = JsonLdNode> + 'j {
+        let nodes: Vec<&Object> = self.blocks.iter().flat_map(breadth_first).collect();
+        let mut by_id = HashMap::new();
+        for &node in nodes.iter().filter(|node| reference(node).is_none()) {
+            if let Some(id) = node.get("@id").and_then(Value::as_str) {
+                by_id.entry(id).or_insert(node);
+            }
+        }
+        let mut expander = Expander { by_id, following: Vec::new(), values: 0, dangling: false };
+        nodes.into_iter().filter(|node| reference(node).is_none() && has_type(node, types)).map(
+            move |node| {
+                expander.dangling = false;
+                expander.following = node.get("@id").and_then(Value::as_str).into_iter().collect();
+                JsonLdNode { value: expander.object(node), dangling: expander.dangling }
+            },
+        )
+    }
+}
+
+fn parse(script: &str) -> Result<Value, serde_json::Error> {
+    let unwrapped = match script.split_once("<![CDATA[") {
+        Some((before, after)) if !before.contains('{') => after,
+        _ => script,
+    };
+    let json = unwrapped.find(['{', '[']).map_or(unwrapped, |start| &unwrapped[start..]);
+    let first_value = |json: &str| Value::deserialize(&mut Deserializer::from_str(json));
+    first_value(json).or_else(|_| first_value(&json.replace(|c: char| c.is_ascii_control(), " ")))
+}
+
+fn breadth_first(block: &Value) -> Vec<&Object> {
+    let mut queue = VecDeque::from([block]);
+    let mut objects = Vec::new();
+    while let Some(value) = queue.pop_front() {
+        match value {
+            // A list is no level of its own.
+            Value::Array(items) => items.iter().rev().for_each(|item| queue.push_front(item)),
+            Value::Object(object) => {
+                objects.push(object);
+                queue.extend(object.values());
+            }
+            _ => {}
+        }
+    }
+    objects
+}
+
+/// The id that `object` points at, if it says nothing of its own.
+fn reference(object: &Object) -> Option<&str> {
+    let id = object.get("@id")?.as_str()?;
+    object.keys().all(|key| key == "@id" || key == "@type").then_some(id)
+}
+
+fn has_type(node: &Object, wanted: &[String]) -> bool {
+    let declared = match node.get("@type") {
+        Some(Value::Array(types)) => types.as_slice(),
+        Some(single) => std::slice::from_ref(single),
+        None => &[],
+    };
+    // `Recipe`, `schema:Recipe` and `https://schema.org/Recipe` are one type.
+    let mut names = declared.iter().filter_map(|name| name.as_str()?.rsplit(['/', ':']).next());
+    names.any(|name| wanted.iter().any(|wanted| wanted.eq_ignore_ascii_case(name)))
+}
+
+struct Expander<'j> {
+    by_id: HashMap<&'j str, &'j Object>,
+    following: Vec<&'j str>,
+    values: usize,
+    dangling: bool,
+}
+
+impl<'j> Expander<'j> {
+    fn value(&mut self, value: &'j Value) -> Value {
+        self.values += 1 + value.as_str().map_or(0, |text| text.len() / 64);
+        match value {
+            Value::Array(items) => items.iter().map(|item| self.value(item)).collect(),
+            Value::Object(object) => self.follow(object).unwrap_or_else(|| self.object(object)),
+            scalar => scalar.clone(),
+        }
+    }
+
+    fn object(&mut self, object: &'j Object) -> Value {
+        object.iter().map(|(key, value)| (key.clone(), self.value(value))).collect()
+    }
+
+    fn follow(&mut self, object: &'j Object) -> Option<Value> {
+        let id = reference(object)?;
+        let spent = self.following.len() > MAX_REFERENCE_DEPTH || self.values > MAX_EXPANDED_VALUES;
+        if spent || self.following.contains(&id) {
+            return None;
+        }
+        let target = self.by_id.get(id).copied();
+        self.dangling |= target.is_none();
+        let target = target?;
+        self.following.push(id);
+        let expanded = self.object(target);
+        self.following.pop();
+        Some(expanded)
+    }
+}

@@ -1,0 +1,100 @@
+//! A tag's attributes, as ranges of the source that are decoded only when read.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::rc::Rc;
+
+use lol_html::html_content::SourceLocation;
+
+use super::ReplayReason;
+use crate::selector::{Feature, Fingerprint};
+use crate::tokenizer::StartTag;
+
+/// Finding an attribute is a linear search.
+const MAX_ATTRIBUTES: usize = 256;
+
+/// Shared, because a browser reopens an unclosed formatting element with the same attributes.
+#[derive(Clone, Default)]
+pub(super) struct Attributes(Option<Rc<[Span]>>);
+
+struct Span {
+    name: Range<usize>,
+    value: Range<usize>,
+}
+
+impl Attributes {
+    pub(super) fn of(tag: &StartTag<'_>) -> Result<Self, ReplayReason> {
+        let range =
+            |location: Option<SourceLocation>| location.map_or(0..0, |location| location.bytes());
+        let spans = tag.attributes().iter().map(|attribute| Span {
+            name: range(attribute.name_source_location()),
+            value: range(attribute.value_source_location()),
+        });
+        match spans.len() {
+            0 => Ok(Self(None)),
+            1..=MAX_ATTRIBUTES => Ok(Self(Some(spans.collect()))),
+            _ => Err(ReplayReason::RareSyntax),
+        }
+    }
+
+    pub(super) fn get<'s>(&self, source: &'s str, name: &str) -> Option<Cow<'s, str>> {
+        let span = self.spans().iter().find(|span| {
+            span.name.len() == name.len() && slice(source, &span.name).eq_ignore_ascii_case(name)
+        })?;
+        Some(decode(slice(source, &span.value)))
+    }
+
+    /// Of attributes with the same name, only the first counts.
+    pub(super) fn iter<'s>(
+        &self,
+        source: &'s str,
+    ) -> impl Iterator<Item = (&'s str, Cow<'s, str>)> {
+        let spans = self.spans();
+        spans.iter().enumerate().filter_map(move |(index, span)| {
+            let name = slice(source, &span.name);
+            let repeated = spans[..index]
+                .iter()
+                .any(|earlier| slice(source, &earlier.name).eq_ignore_ascii_case(name));
+            (!repeated).then(|| (name, decode(slice(source, &span.value))))
+        })
+    }
+
+    pub(super) fn fingerprint(&self, source: &str) -> Fingerprint {
+        let mut fingerprint = Fingerprint::default();
+        for span in self.spans() {
+            let name = slice(source, &span.name);
+            fingerprint |= Fingerprint::of(Feature::Attribute, name);
+            if name.eq_ignore_ascii_case("class") {
+                for class in decode(slice(source, &span.value)).split_ascii_whitespace() {
+                    fingerprint |= Fingerprint::of(Feature::Class, class);
+                }
+            } else if name.eq_ignore_ascii_case("id") {
+                fingerprint |= Fingerprint::of(Feature::Id, &decode(slice(source, &span.value)));
+            }
+        }
+        fingerprint
+    }
+
+    fn spans(&self) -> &[Span] {
+        self.0.as_deref().unwrap_or_default()
+    }
+}
+
+pub(super) fn slice<'s>(source: &'s str, range: &Range<usize>) -> &'s str {
+    source.get(range.clone()).unwrap_or_default()
+}
+
+/// A browser reads CRLF and a lone CR as LF, before it decodes any entity.
+pub(super) fn normalize_newlines(raw: &str) -> Cow<'_, str> {
+    match memchr::memchr(b'\r', raw.as_bytes()) {
+        None => raw.into(),
+        Some(_) => raw.replace("\r\n", "\n").replace('\r', "\n").into(),
+    }
+}
+
+fn decode(raw: &str) -> Cow<'_, str> {
+    match memchr::memchr2(b'&', b'\r', raw.as_bytes()) {
+        None => raw.into(),
+        Some(_) => htmlize::unescape_attribute(normalize_newlines(raw)),
+    }
+}

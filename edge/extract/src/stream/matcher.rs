@@ -1,0 +1,198 @@
+//! Answers a plan's queries as elements open and close.
+//!
+//! A candidate is tried as soon as it opens. If the answer needs more of the page, the matcher
+//! records a region: everything up to the end of the smallest open element that can supply it. Then
+//! it tries again, and lets the region go.
+
+use std::cmp::Reverse;
+use std::collections::VecDeque;
+
+use selectors::context::{QuirksMode, SelectorCaches};
+
+use super::names::Name;
+use super::outline::{Element, Leaf, Outline, Shortfall};
+use super::{Halt, ReplayReason, Step};
+use crate::evaluate::Evaluator;
+use crate::limits::Budget;
+use crate::node::Node;
+use crate::{Limits, Match, Matches, Plan};
+
+pub(super) struct Matcher<'p> {
+    pub(super) plan: &'p Plan,
+    pub(super) outline: Outline,
+    pub(super) quirks: QuirksMode,
+    budget: Budget,
+    caches: SelectorCaches,
+    /// The queries that still want matches.
+    active: Vec<usize>,
+    /// By name, whether an active query needs such elements' attributes. Filled on demand.
+    wanted_names: Vec<Option<bool>>,
+    /// The depth of the open element whose end will end the region being recorded.
+    region: Option<usize>,
+    /// Queries and the elements that may answer them, in document order.
+    candidates: VecDeque<(usize, u32)>,
+    found: Vec<(usize, Match)>,
+    /// How many of `found` no later markup can move or displace.
+    confirmed: usize,
+}
+
+enum Verdict {
+    Match(Match),
+    NoMatch,
+    /// Not known until the open element at this depth ends.
+    Awaits(usize),
+}
+
+impl<'p> Matcher<'p> {
+    pub(super) fn new(plan: &'p Plan, limits: Limits) -> Self {
+        Self {
+            plan,
+            outline: Outline::new(plan.reads_siblings, limits.nodes),
+            quirks: QuirksMode::Quirks,
+            budget: Budget::new(limits),
+            caches: SelectorCaches::default(),
+            active: (0..plan.queries.len()).collect(),
+            wanted_names: Vec::new(),
+            region: None,
+            candidates: VecDeque::new(),
+            found: Vec::new(),
+            confirmed: 0,
+        }
+    }
+
+    pub(super) fn is_recording(&self) -> bool {
+        self.region.is_some()
+    }
+
+    pub(super) fn reads_attributes_of(&mut self, name: Name) -> bool {
+        self.is_recording() || self.wants(name)
+    }
+
+    pub(super) fn open(&mut self, element: Element) -> Step {
+        let wanted = self.wants(element.name);
+        let index = self.outline.open(element)?;
+        if wanted {
+            self.consider(index);
+        }
+        if !self.is_recording() {
+            self.resolve()?;
+        }
+        if !self.is_recording() {
+            self.outline.skip_content(index);
+        }
+        Ok(())
+    }
+
+    pub(super) fn add(&mut self, leaf: Leaf) -> Step {
+        if self.is_recording() {
+            self.outline.add(leaf)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn close(&mut self) -> Step {
+        let Some(index) = self.outline.close() else { return Ok(()) };
+        if self.region == Some(self.outline.depth()) {
+            self.region = None;
+            self.resolve()?;
+        }
+        if !self.is_recording() {
+            self.outline.release(index);
+        }
+        Ok(())
+    }
+
+    /// Declares the matches so far final.
+    pub(super) fn confirm(&mut self) {
+        self.confirmed = self.found.len();
+    }
+
+    pub(super) fn publish(&mut self, matches: &mut [Matches]) {
+        for (query, found) in self.found.drain(..std::mem::take(&mut self.confirmed)) {
+            matches[query].found.push(found);
+            matches[query].settled = self.plan.queries[query].first_only;
+        }
+    }
+
+    fn wants(&mut self, name: Name) -> bool {
+        let index = usize::from(name.index);
+        if self.wanted_names.len() <= index {
+            self.wanted_names.resize(index + 1, None);
+        }
+        *self.wanted_names[index].get_or_insert_with(|| {
+            let text = self.outline.names.text(name);
+            self.active.iter().any(|&query| self.plan.queries[query].reads_attributes_of(text))
+        })
+    }
+
+    /// Queues the element that has just opened for the queries that it may answer.
+    fn consider(&mut self, index: u32) {
+        let fingerprint = self.outline.node(index).fingerprint();
+        let depth = self.outline.depth() - 1;
+        for &query in &self.active {
+            let needs = self.plan.queries[query].selector.needs();
+            if needs.may_match(fingerprint) {
+                self.budget.step(1);
+                self.candidates.push_back((query, index));
+            }
+            if needs.may_witness(fingerprint) {
+                let until = depth.saturating_sub(usize::from(needs.looks_back));
+                self.region = Some(self.region.map_or(until, |region| region.min(until)));
+            }
+        }
+    }
+
+    /// Decides candidates in order, up to the first that needs more of the page.
+    fn resolve(&mut self) -> Step {
+        while let Some(&(query, index)) = self.candidates.front() {
+            match if self.active.contains(&query) {
+                self.judge(query, index)?
+            } else {
+                Verdict::NoMatch
+            } {
+                Verdict::Awaits(depth) => {
+                    self.region = Some(depth);
+                    break;
+                }
+                Verdict::Match(found) => {
+                    self.found.push((query, found));
+                    if self.plan.queries[query].first_only {
+                        self.active.retain(|&active| active != query);
+                        self.wanted_names.clear();
+                    }
+                }
+                Verdict::NoMatch => {}
+            }
+            self.candidates.pop_front();
+        }
+        Ok(())
+    }
+
+    fn judge(&mut self, query: usize, index: u32) -> Result<Verdict, Halt> {
+        let query = &self.plan.queries[query];
+        let element = self.outline.node(index);
+        let mut evaluator =
+            Evaluator { budget: &self.budget, caches: &mut self.caches, quirks: self.quirks };
+
+        let matched = evaluator.matches(&query.selector, element, None);
+        let mut shortfall = self.outline.take_shortfall();
+        let mut caches_misled = shortfall.is_some();
+        let mut found = None;
+        if matched && shortfall.is_none() {
+            if !query.reads_content() || element.require_content().is_some() {
+                found = Some(evaluator.capture(query, element)?);
+            }
+            shortfall = self.outline.take_shortfall();
+            caches_misled = found.is_some() && shortfall.is_some();
+        }
+        self.budget.check()?;
+        if caches_misled {
+            self.caches = SelectorCaches::default();
+        }
+        match shortfall {
+            None => Ok(found.map_or(Verdict::NoMatch, Verdict::Match)),
+            Some(Shortfall::Awaits(Reverse(depth))) => Ok(Verdict::Awaits(depth)),
+            Some(Shortfall::Lost) => Err(ReplayReason::OutOfReach.into()),
+        }
+    }
+}

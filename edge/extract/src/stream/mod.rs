@@ -1,0 +1,125 @@
+//! The `stream` driver.
+//!
+//! ```text
+//! text ─▶ tokenizer ─▶ reader ─▶ structure ─▶ matcher ─▶ matches
+//!         (lol_html)   tokens    open/close    queries
+//!                      and gaps  as a browser  over the outline
+//! ```
+//!
+//! Each stage is exact or halts. After a halt the text is only collected, for the tree to replay.
+
+mod attributes;
+mod matcher;
+mod names;
+mod outline;
+mod reader;
+mod structure;
+
+use std::fmt;
+
+use self::reader::Reader;
+use crate::tokenizer::Tokenizer;
+use crate::{LimitError, Limits, Matches, Plan};
+
+/// Why the stream could not be sure of agreeing with a browser.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum ReplayReason {
+    /// A table holds something outside its cells, which a browser moves in front of it.
+    ContentOutsideCells,
+    /// A formatting element such as `<a>` or `<b>` is misnested, so a browser rearranges it.
+    MisnestedFormatting,
+    /// A second `<html>` or `<body>` tag adds attributes to the first.
+    LateAttributes,
+    /// SVG or MathML is left in an unusual way.
+    ForeignContent,
+    /// A `<template>` is not strictly well formed.
+    Template,
+    /// A query reached for a part of the page that the stream had let go.
+    OutOfReach,
+    /// Rare syntax: a frameset, a NUL, a page that ends inside a tag.
+    RareSyntax,
+}
+
+impl fmt::Display for ReplayReason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::ContentOutsideCells => "a table holds content outside its cells",
+            Self::MisnestedFormatting => "a formatting element is misnested",
+            Self::LateAttributes => "a second html or body tag adds attributes",
+            Self::ForeignContent => "SVG or MathML ends in an unusual way",
+            Self::Template => "a template is not well formed",
+            Self::OutOfReach => "a query reaches outside the regions kept",
+            Self::RareSyntax => "the page uses rare syntax",
+        })
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Halt {
+    Replay(ReplayReason),
+    Limit(LimitError),
+}
+
+impl From<ReplayReason> for Halt {
+    fn from(reason: ReplayReason) -> Self {
+        Self::Replay(reason)
+    }
+}
+
+impl From<LimitError> for Halt {
+    fn from(error: LimitError) -> Self {
+        Self::Limit(error)
+    }
+}
+
+type Step = Result<(), Halt>;
+
+/// lol_html cannot be stopped within a slice, so a halt takes effect after at most this much.
+const SLICE_BYTES: usize = 64 * 1024;
+
+pub(crate) struct Stream<'p> {
+    tokenizer: Tokenizer<Reader<'p>>,
+}
+
+impl<'p> Stream<'p> {
+    pub(crate) fn new(plan: &'p Plan, limits: Limits) -> Self {
+        Self { tokenizer: Tokenizer::new(Reader::new(plan, limits)) }
+    }
+
+    /// Reads `text`, and adds to `matches` those that nothing later can change.
+    pub(crate) fn write(&mut self, text: &str, last: bool, matches: &mut [Matches]) {
+        self.tokenizer.sink().structure.matcher.outline.source.push_str(text);
+        // What a NUL becomes depends on where it stands, and lol_html leaves it as it is.
+        let nul = memchr::memchr(0, text.as_bytes());
+        let readable = &text.as_bytes()[..nul.unwrap_or(text.len())];
+        let read = readable
+            .chunks(SLICE_BYTES)
+            .all(|slice| self.halt().is_none() && self.tokenizer.write(slice).is_ok())
+            && nul.is_none()
+            && (!last || self.halt().is_some() || self.tokenizer.end().is_ok());
+
+        let mut reader = self.tokenizer.sink();
+        if !read {
+            reader.attempt(|_| Err(ReplayReason::RareSyntax.into()));
+        } else if last {
+            reader.attempt(Reader::finish);
+        }
+        reader.structure.matcher.publish(matches);
+        if last && reader.halt.is_none() {
+            matches.iter_mut().for_each(|matches| matches.settled = true);
+        }
+    }
+
+    pub(crate) fn halt(&self) -> Option<Halt> {
+        self.tokenizer.sink().halt
+    }
+
+    pub(crate) fn peak_nodes(&self) -> usize {
+        self.tokenizer.sink().structure.matcher.outline.peak_nodes()
+    }
+
+    pub(crate) fn into_source(self) -> String {
+        std::mem::take(&mut self.tokenizer.sink().structure.matcher.outline.source)
+    }
+}
