@@ -1,0 +1,68 @@
+//! `sitely extract`: the service's own path, on stores that end with the command.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use anyhow::{Result, anyhow};
+use async_trait::async_trait;
+use bytes::Bytes;
+use futures_util::{StreamExt, stream};
+use http::{Response, StatusCode};
+use serde_json::Value;
+use sitely_fetch::{ByteStream, Outbound, Transport, TransportError};
+use sitely_kv_adapters::native::{Stores, SystemRuntime};
+use sitely_service::Host;
+
+use crate::transport::HttpClient;
+use crate::{block_on, packages, print_json, saved, usage};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The page's URL
+    url: String,
+    /// Read this saved page, or - for standard input, and leave the network alone
+    #[arg(long, value_name = "FILE")]
+    file: Option<PathBuf>,
+    /// Also use the site package in this folder, or those in its folders
+    #[arg(long, value_name = "DIR")]
+    site: Vec<PathBuf>,
+    /// Add each field's source, or the reason it is absent
+    #[arg(long)]
+    explain: bool,
+}
+
+pub(crate) fn run(args: &Args) -> Result<()> {
+    let setting = |name: &str| {
+        std::env::var(name).ok().filter(|_| name != "FETCH_VIA" || args.file.is_none())
+    };
+    let service = packages::service(&args.site, setting)?;
+    let transport: Rc<dyn Transport> = match &args.file {
+        Some(file) => Rc::new(SavedPage(saved::read(file)?.into())),
+        None => Rc::new(HttpClient::new()?),
+    };
+    let host = Host { platform: Stores::in_memory()?.platform(Rc::new(SystemRuntime)), transport };
+    let mut query = url::form_urlencoded::Serializer::new(String::new());
+    let query = query
+        .append_pair("url", &args.url)
+        .append_pair("explain", &args.explain.to_string())
+        .finish();
+
+    let response = block_on(async { Ok(service.extract(&host, &query).await) })?;
+    let answer: Value = serde_json::from_str(response.body())?;
+    let error = answer["error"]["message"].as_str();
+    if response.status() == StatusCode::BAD_REQUEST {
+        return Err(usage(error.unwrap_or_default()));
+    }
+    print_json(&answer)?;
+    error.map_or(Ok(()), |message| Err(anyhow!("{message}")))
+}
+
+/// Answers every request with one body.
+struct SavedPage(Bytes);
+
+#[async_trait(?Send)]
+impl Transport for SavedPage {
+    async fn send(&self, _: Outbound) -> Result<Response<ByteStream>, TransportError> {
+        Ok(Response::new(stream::iter([Ok(self.0.clone())]).boxed_local()))
+    }
+}

@@ -1,0 +1,71 @@
+//! The `sitely` program. Data goes to standard output, and everything else to standard error.
+//! It exits with 0 on success, 1 on a failed result and 2 on wrong usage.
+
+mod extract;
+mod listen;
+mod packages;
+mod replay;
+mod saved;
+mod select;
+mod serve;
+mod transport;
+
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Turns a URL into structured data.
+#[derive(Parser)]
+#[command(name = "sitely", version)]
+enum Command {
+    /// Runs the native server. Settings come from the environment
+    Serve(serve::Args),
+    /// Prints the envelope for a URL, from the live page or a saved one
+    Extract(extract::Args),
+    /// Prints the text of each element that a selector matches, as a JSON array
+    Select(select::Args),
+    /// Serves saved pages by URL, as a target for FETCH_VIA
+    Replay(replay::Args),
+}
+
+/// Marks an error as the command line's fault.
+#[derive(Debug)]
+struct Usage(String);
+
+impl std::fmt::Display for Usage {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Usage {}
+
+fn usage(error: impl std::fmt::Display) -> anyhow::Error {
+    Usage(error.to_string()).into()
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Serve(args) => serve::run(&args),
+        Command::Extract(args) => extract::run(&args),
+        Command::Select(args) => select::run(&args),
+        Command::Replay(args) => replay::run(&args),
+    };
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    eprintln!("error: {error:#}");
+    ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+}
+
+/// Prints JSON. A reader that stops early, as `head` does, is no error.
+fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
+    match writeln!(std::io::stdout().lock(), "{}", serde_json::to_string_pretty(value)?) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    tokio::task::LocalSet::new().block_on(&runtime, work)
+}

@@ -1,0 +1,48 @@
+//! A response's body, under the size cap.
+
+use bytes::Bytes;
+use futures_util::StreamExt;
+
+use crate::{ByteStream, Failure, FailureKind, TransportError};
+
+/// A decompressed body, read chunk by chunk. Dropping it ends the download.
+pub struct Body {
+    chunks: ByteStream,
+    received: usize,
+    max_bytes: usize,
+}
+
+impl Body {
+    pub(crate) fn new(chunks: ByteStream, max_bytes: usize) -> Self {
+        Self { chunks, received: 0, max_bytes }
+    }
+
+    /// The next chunk, or `None` at the end.
+    ///
+    /// # Errors
+    /// The connection broke, or the body goes on past the cap. Everything up to the cap comes first.
+    pub async fn next(&mut self) -> Result<Option<Bytes>, Failure> {
+        let Self { received, max_bytes, .. } = *self;
+        if received > max_bytes {
+            let message = format_args!(
+                "the body is larger than the limit of {max_bytes} bytes (FETCH_MAX_BYTES)"
+            );
+            return Err(Failure::new(FailureKind::ResponseTooLarge, message));
+        }
+        let chunk = self.chunks.next().await.transpose().map_err(|error| match error {
+            TransportError::Encoding(cause) => Failure::new(
+                FailureKind::BadResponse,
+                format_args!("the body cannot be decompressed: {cause}"),
+            ),
+            cause => Failure::new(
+                FailureKind::TruncatedBody,
+                format_args!("the body was cut off after {received} bytes: {cause}"),
+            ),
+        })?;
+        Ok(chunk.map(|mut chunk| {
+            self.received += chunk.len();
+            chunk.truncate(max_bytes - received);
+            chunk
+        }))
+    }
+}

@@ -1,0 +1,73 @@
+//! API keys and the admin secret.
+//!
+//! A key is `sitely_sk_` and, in base64url, a key version, 24 random bytes and a 16-byte tag over
+//! those and the tenant. A forged key fails on its tag, before any storage call. Only its hash is stored.
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use hmac::{Hmac, Mac};
+use http::{StatusCode, header};
+use sha2::{Digest, Sha256};
+use sitely_kv_adapters::{Runtime, Statement};
+use subtle::ConstantTimeEq;
+
+use crate::answer::ApiError;
+use crate::call::Call;
+use crate::snapshot::{STORED_KEY_VERSION, Snapshot};
+
+const KEY_PREFIX: &str = "sitely_sk_";
+const RANDOM_BYTES: usize = 24;
+const TAG_BYTES: usize = 16;
+
+pub(crate) struct ApiKey(pub(crate) String);
+
+impl ApiKey {
+    pub(crate) fn mint(snapshot: &Snapshot, runtime: &dyn Runtime) -> Self {
+        let mut bytes = [&[STORED_KEY_VERSION], &runtime.random()[..RANDOM_BYTES]].concat();
+        bytes.extend_from_slice(&mac(snapshot, &bytes).finalize().into_bytes()[..TAG_BYTES]);
+        Self(format!("{KEY_PREFIX}{}", URL_SAFE_NO_PAD.encode(bytes)))
+    }
+
+    fn verified(text: &str, snapshot: &Snapshot) -> Option<Self> {
+        let bytes = URL_SAFE_NO_PAD.decode(text.strip_prefix(KEY_PREFIX)?).ok()?;
+        let (signed, tag) =
+            bytes.split_at_checked(1 + RANDOM_BYTES).filter(|(_, tag)| tag.len() == TAG_BYTES)?;
+        mac(snapshot, signed).verify_truncated_left(tag).ok().map(|()| Self(text.to_owned()))
+    }
+
+    pub(crate) fn hash(&self) -> String {
+        hex::encode(Sha256::digest(&self.0))
+    }
+}
+
+/// Always under the stored key, so that no change of settings can lock a key out.
+fn mac(snapshot: &Snapshot, signed: &[u8]) -> Hmac<Sha256> {
+    snapshot.stored_mac("api-key").chain_update(&snapshot.root_tenant).chain_update(signed)
+}
+
+pub(crate) async fn authenticate(call: &Call<'_>) -> Result<(), ApiError> {
+    let refuse = |kind, message| {
+        ApiError::new(StatusCode::UNAUTHORIZED, kind, message)
+            .with_header(header::WWW_AUTHENTICATE, "Bearer")
+    };
+    let invalid = || refuse("invalid_api_key", "the API key is not valid");
+    let bearer = call.header("authorization").and_then(|value| value.split_once(' '));
+    let Some((_, text)) = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) else {
+        return Err(refuse(
+            "missing_api_key",
+            "send an API key as `Authorization: Bearer sitely_sk_…`; POST /v1/auth/signup makes one",
+        ));
+    };
+    let key = ApiKey::verified(text.trim(), &*call.snapshot().await?).ok_or_else(invalid)?;
+    let lookup = Statement::new("SELECT id FROM api_keys WHERE hash = ?1").bind(key.hash());
+    let rows =
+        call.platform.database.query(lookup).await.map_err(|error| call.unavailable(&error))?;
+    if rows.is_empty() { Err(invalid()) } else { Ok(()) }
+}
+
+/// With no secret set, nothing passes.
+pub(crate) fn has_admin_secret(call: &Call<'_>) -> bool {
+    let secrets = call.settings.admin_secret.as_ref().zip(call.header("x-admin-secret"));
+    // Hashing first hides the length too.
+    secrets.is_some_and(|(own, given)| Sha256::digest(own).ct_eq(&Sha256::digest(given)).into())
+}

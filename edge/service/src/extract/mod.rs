@@ -1,0 +1,148 @@
+//! From a request for typed data to its envelope.
+
+mod cache;
+mod envelope;
+mod freshness;
+mod live;
+mod options;
+
+use http::StatusCode;
+use sitely_fetch::{Failure, FailureKind};
+use sitely_site::{Package, Params, Resource, Site, Target, TargetError, parse_url, quoted};
+
+pub(crate) use self::envelope::Envelope;
+pub(crate) use self::options::Options;
+use crate::answer::ApiError;
+use crate::call::Call;
+
+pub(crate) struct ExtractRequest {
+    pub(crate) address: Address,
+    pub(crate) options: Options,
+}
+
+pub(crate) enum Address {
+    Url(String),
+    Resource { site: String, resource: String, params: Params, version: Option<String> },
+}
+
+pub(crate) async fn extract<'c>(
+    call: &Call<'c>,
+    request: &ExtractRequest,
+) -> Result<Envelope<'c>, ApiError> {
+    let target = match resolve(call, request)? {
+        Ok(target) => target,
+        Err(failure) => return Ok(Envelope::unmatched(failure, call.now())),
+    };
+    let wanted = wanted_resources(&target, request)?;
+    let served = freshness::serve(call, &target, &wanted, &request.options).await?;
+    Ok(Envelope::new(&target, &wanted, served, request.options.explain, call.now()))
+}
+
+pub(crate) fn compiled(package: &Package) -> Result<&Site, ApiError> {
+    package.site().map_err(|mistakes| {
+        ApiError::misconfigured(format_args!("a site package is broken: {mistakes}"))
+    })
+}
+
+/// The site that a hostname or a package id names, and the hostname if it was one.
+pub(crate) fn find_site<'c>(
+    call: &Call<'c>,
+    domain: &str,
+) -> Result<Option<(&'c Site, Option<String>)>, ApiError> {
+    let registry = &call.service.registry;
+    let hostname = url::Host::parse(domain.trim().trim_end_matches('.'))
+        .map(|host| host.to_string())
+        .unwrap_or_default();
+    let found = match registry.by_hostname(&hostname) {
+        Some(package) => Some((package, Some(hostname))),
+        None => registry.by_id(&hostname).map(|package| (package, None)),
+    };
+    found.map(|(package, hostname)| Ok((compiled(package)?, hostname))).transpose()
+}
+
+fn resolve<'c>(
+    call: &Call<'c>,
+    request: &ExtractRequest,
+) -> Result<Result<Target<'c>, Failure>, ApiError> {
+    let no_site = |host: &str| {
+        let message = format_args!(
+            "no installed package covers {}; GET /v1/sites lists those that are",
+            quoted(host)
+        );
+        Ok(Err(Failure::new(FailureKind::NoMatchingSite, message)))
+    };
+    let locale = request.options.locale.as_deref();
+    let target = match &request.address {
+        Address::Url(url) => {
+            let url =
+                parse_url(url).map_err(|error| ApiError::bad_request("invalid_url", error))?;
+            let Some(package) =
+                call.service.registry.by_hostname(url.host_str().unwrap_or_default())
+            else {
+                return no_site(url.authority());
+            };
+            compiled(package)?.target(url, locale)
+        }
+        Address::Resource { site: domain, resource, params, version } => {
+            let Some((site, hostname)) = find_site(call, domain)? else { return no_site(domain) };
+            version.as_deref().map_or(Ok(()), |version| check_version(site, version))?;
+            site.target_for(hostname.as_deref(), resource, params, locale)
+        }
+    };
+    match target {
+        Ok(target) => Ok(Ok(target)),
+        Err(error @ TargetError::OtherOrigin { .. }) => {
+            Ok(Err(Failure::new(FailureKind::NoMatchingSite, error)))
+        }
+        Err(error @ TargetError::NoPage { .. }) => {
+            Ok(Err(Failure::new(FailureKind::NoMatchingPage, error)))
+        }
+        Err(error) => Err(error.into()),
+    }
+}
+
+fn check_version(site: &Site, expected: &str) -> Result<(), ApiError> {
+    let major = expected
+        .trim_start_matches(['v', '^', '~'])
+        .split('.')
+        .next()
+        .and_then(|major| major.parse::<u64>().ok());
+    match major {
+        Some(major) if major == site.version.major => Ok(()),
+        Some(major) => {
+            let message = format_args!(
+                "major version {major} was asked for, and {} {} is installed",
+                site.id, site.version
+            );
+            Err(ApiError::new(StatusCode::CONFLICT, "version_mismatch", message))
+        }
+        None => Err(ApiError::bad_request(
+            "invalid_version",
+            format_args!("{} is not a version such as 1.2.0", quoted(expected)),
+        )),
+    }
+}
+
+/// The resource that the route names and those that `resources` does, or else all of the page's.
+fn wanted_resources<'c>(
+    target: &Target<'c>,
+    request: &ExtractRequest,
+) -> Result<Vec<&'c Resource>, ApiError> {
+    let all = &target.page.resources;
+    let mut names = request.options.resources.clone();
+    if let Some(unknown) =
+        names.iter().find(|name| !all.iter().any(|resource| resource.name == **name))
+    {
+        let known: Vec<_> = all.iter().map(|resource| resource.name.as_str()).collect();
+        let message = format_args!(
+            "this page has no resource {}; it has {}",
+            quoted(unknown),
+            known.join(", ")
+        );
+        return Err(ApiError::bad_request("unknown_resource", message));
+    }
+    if let Address::Resource { resource, .. } = &request.address {
+        names.push(resource.clone());
+    }
+    Ok(all.iter().filter(|resource| names.is_empty() || names.contains(&resource.name)).collect())
+}

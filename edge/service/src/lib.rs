@@ -1,0 +1,95 @@
+//! sitely's HTTP API, the same on every host.
+//!
+//! An entry point makes one [`Service`] per isolate, and hands it each request with that request's [`Host`].
+
+mod answer;
+mod auth;
+mod call;
+mod extract;
+mod routes;
+mod settings;
+mod snapshot;
+
+use std::rc::Rc;
+
+use http::{Request, Response};
+use sitely_fetch::{ByteStream, Transport};
+use sitely_kv_adapters::Platform;
+use sitely_site::{HostnameTaken, Package, Registry};
+
+use crate::answer::ApiError;
+use crate::call::Call;
+pub use crate::settings::{SettingError, Settings};
+use crate::snapshot::SnapshotCell;
+
+/// This release's version.
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// What a platform lends the service for one request.
+#[derive(Clone)]
+pub struct Host {
+    /// Storage, time and the log.
+    pub platform: Platform,
+    /// Outbound HTTP.
+    pub transport: Rc<dyn Transport>,
+}
+
+/// The service. It holds nothing that belongs to one request, so an isolate's requests can share it.
+pub struct Service {
+    settings: Settings,
+    registry: Registry,
+    router: routes::Router,
+    snapshot: SnapshotCell,
+}
+
+/// Why the service cannot start.
+#[derive(Debug, Clone, thiserror::Error)]
+#[non_exhaustive]
+pub enum StartError {
+    /// A setting is wrong.
+    #[error(transparent)]
+    Setting(#[from] SettingError),
+    /// Two packages clash.
+    #[error(transparent)]
+    Packages(#[from] HostnameTaken),
+}
+
+impl StartError {
+    /// The answer to every request, on a host that cannot refuse to start.
+    pub fn answer(&self) -> Response<String> {
+        ApiError::misconfigured(self).into()
+    }
+}
+
+impl Service {
+    /// Makes the service from its packages, and a look-up of each of [`Settings::NAMES`].
+    ///
+    /// # Errors
+    /// A setting is wrong, or two packages claim one hostname.
+    pub fn new(
+        setting: impl Fn(&str) -> Option<String>,
+        packages: Vec<Package>,
+    ) -> Result<Self, StartError> {
+        let (settings, registry) = (Settings::read(&setting)?, Registry::new(packages)?);
+        Ok(Self {
+            settings,
+            registry,
+            router: routes::Router::new(),
+            snapshot: SnapshotCell::default(),
+        })
+    }
+
+    /// Answers one request. Every failure is an answer too.
+    pub async fn handle(&self, host: &Host, request: Request<ByteStream>) -> Response<String> {
+        let call = Call::new(self, host, Some(&request));
+        let answer = routes::dispatch(&call, request).await.unwrap_or_else(Response::from);
+        call.finish(answer)
+    }
+
+    /// Answers as `GET /v1/extract?<query>` would, but without a key. For the command line.
+    pub async fn extract(&self, host: &Host, query: &str) -> Response<String> {
+        routes::extract::by_url(&Call::new::<()>(self, host, None), query)
+            .await
+            .unwrap_or_else(Response::from)
+    }
+}

@@ -1,0 +1,72 @@
+//! `GET /v1/extract` and `GET /v1/sites/:domain/:resource`.
+
+use http::{HeaderName, Response, StatusCode, header};
+use sitely_site::quoted;
+
+use crate::answer::{Answer, ApiError, json, set_header};
+use crate::call::Call;
+use crate::extract::{self, Address, Envelope, ExtractRequest, Options};
+
+pub(crate) async fn by_url(call: &Call<'_>, query: &str) -> Answer {
+    let (options, mut params) = Options::from_query(query)?;
+    let url = params.remove("url");
+    if let Some(unknown) = params.keys().next() {
+        let message = format_args!(
+            "there is no option {}; if it is part of `url`, percent-encode `url`",
+            quoted(unknown)
+        );
+        return Err(ApiError::bad_request("invalid_option", message));
+    }
+    let url = url.ok_or(ApiError::bad_request("invalid_url", "the `url` parameter is missing"))?;
+    answer(call, ExtractRequest { address: Address::Url(url), options }).await
+}
+
+pub(super) async fn by_resource(
+    call: &Call<'_>,
+    domain: &str,
+    resource: &str,
+    query: &str,
+) -> Answer {
+    let (options, params) = Options::from_query(query)?;
+    let version = call.header("x-sitely-site-version").map(str::to_owned);
+    let address = Address::Resource {
+        site: domain.to_owned(),
+        resource: resource.to_owned(),
+        params,
+        version,
+    };
+    answer(call, ExtractRequest { address, options }).await
+}
+
+async fn answer(call: &Call<'_>, request: ExtractRequest) -> Answer {
+    let envelope = extract::extract(call, &request).await?;
+    let etag = envelope.etag();
+    let mut response = if etag.as_deref().is_some_and(|etag| caller_has(call, etag)) {
+        let mut response = Response::new(String::new());
+        *response.status_mut() = StatusCode::NOT_MODIFIED;
+        response
+    } else {
+        json(envelope.http_status(), &envelope)
+    };
+    describe(&mut response, &envelope, etag);
+    Ok(response)
+}
+
+fn caller_has(call: &Call<'_>, etag: &str) -> bool {
+    let opaque = |etag: &str| etag.trim().trim_start_matches("W/").to_owned();
+    call.header("if-none-match")
+        .is_some_and(|list| list.split(',').any(|own| opaque(own) == opaque(etag)))
+}
+
+fn describe(response: &mut Response<String>, envelope: &Envelope<'_>, etag: Option<String>) {
+    if let Some(etag) = etag {
+        set_header(response, header::ETAG, etag);
+        set_header(response, header::CACHE_CONTROL, "private, no-cache");
+    }
+    if let Some(seconds) = envelope.retry_after_seconds() {
+        set_header(response, header::RETRY_AFTER, seconds);
+    }
+    if let Some(site) = envelope.site() {
+        set_header(response, HeaderName::from_static("x-sitely-site-version"), &site.version);
+    }
+}

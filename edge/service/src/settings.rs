@@ -1,0 +1,144 @@
+//! The operator's settings: Worker vars and secrets, Spin variables, or environment variables.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use http::HeaderValue;
+use sitely_fetch::FetchSettings;
+use sitely_site::ReadOptions;
+use url::Url;
+
+const DAY_MS: u64 = 24 * 3600 * 1000;
+
+/// The operator's settings.
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub(crate) admin_secret: Option<String>,
+    pub(crate) signup_is_open: bool,
+    pub(crate) public_url: Option<Url>,
+    pub(crate) stale_grace: Duration,
+    pub(crate) user_agent: Option<HeaderValue>,
+    pub(crate) fetch: FetchSettings,
+    pub(crate) read: ReadOptions,
+    pub(crate) max_result_bytes: usize,
+    pub(crate) max_url_bytes: usize,
+    pub(crate) max_body_bytes: usize,
+}
+
+/// A setting has a value that cannot be used. The value is left out, since it may be a secret.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("the setting {name} must be {expected}")]
+pub struct SettingError {
+    name: &'static str,
+    expected: String,
+}
+
+impl Settings {
+    /// The name of every setting, for hosts that have to ask for each in advance.
+    pub const NAMES: &[&str] = &[
+        "ADMIN_SECRET",
+        "CACHE_STALE_GRACE_MS",
+        "EXTRACT_MAX_DEPTH",
+        "EXTRACT_MAX_LIST_ITEMS",
+        "EXTRACT_MAX_NODES",
+        "EXTRACT_MAX_RESULT_BYTES",
+        "EXTRACT_MAX_STEPS",
+        "FETCH_MAX_BYTES",
+        "FETCH_MAX_REDIRECTS",
+        "FETCH_TIMEOUT_MS",
+        "FETCH_USER_AGENT",
+        "FETCH_VIA",
+        "PUBLIC_URL",
+        "REQUEST_MAX_BODY_BYTES",
+        "REQUEST_MAX_URL_BYTES",
+        "SIGNUP",
+    ];
+
+    pub(crate) fn read(lookup: &dyn Fn(&str) -> Option<String>) -> Result<Self, SettingError> {
+        let source = Source(lookup);
+        let mut read = ReadOptions::default();
+        read.limits.depth = source.number("EXTRACT_MAX_DEPTH", read.limits.depth, 8..=1024)?;
+        read.limits.nodes =
+            source.number("EXTRACT_MAX_NODES", read.limits.nodes, 100..=10_000_000)?;
+        read.limits.steps =
+            source.number("EXTRACT_MAX_STEPS", read.limits.steps, 1000..=2_000_000_000)?;
+        read.max_list_items =
+            source.number("EXTRACT_MAX_LIST_ITEMS", read.max_list_items, 1..=1_000_000)?;
+        let signup = |text: &str| match text.to_ascii_lowercase().as_str() {
+            "open" => Ok(true),
+            "closed" => Ok(false),
+            _ => Err("`open` or `closed`"),
+        };
+        let public_url =
+            |text: &str| sitely_site::parse_url(text).map_err(|_| "an http or https URL");
+        let user_agent =
+            |text: &str| text.parse().ok().filter(|_| text.is_ascii()).ok_or("printable ASCII");
+        Ok(Self {
+            admin_secret: source.text("ADMIN_SECRET"),
+            signup_is_open: source.parse("SIGNUP", signup)?.unwrap_or(false),
+            public_url: source.parse("PUBLIC_URL", public_url)?,
+            stale_grace: source.millis("CACHE_STALE_GRACE_MS", 7 * DAY_MS, 0..=365 * DAY_MS)?,
+            user_agent: source.parse("FETCH_USER_AGENT", user_agent)?,
+            fetch: FetchSettings {
+                timeout: source.millis("FETCH_TIMEOUT_MS", 15_000, 1..=300_000)?,
+                max_bytes: source.number("FETCH_MAX_BYTES", 8 << 20, 1..=256 << 20)?,
+                max_redirects: source.number("FETCH_MAX_REDIRECTS", 5, 0..=20)?,
+                via: source.parse("FETCH_VIA", str::parse)?,
+            },
+            read,
+            // A D1 row holds 2 MB.
+            max_result_bytes: source.number(
+                "EXTRACT_MAX_RESULT_BYTES",
+                1_500_000,
+                1..=1_900_000,
+            )?,
+            max_url_bytes: source.number("REQUEST_MAX_URL_BYTES", 8 << 10, 256..=16 << 10)?,
+            max_body_bytes: source.number("REQUEST_MAX_BODY_BYTES", 256 << 10, 256..=16 << 20)?,
+        })
+    }
+}
+
+struct Source<'s>(&'s dyn Fn(&str) -> Option<String>);
+
+impl Source<'_> {
+    /// Empty is unset, since Spin has no other way to say it.
+    fn text(&self, name: &str) -> Option<String> {
+        debug_assert!(Settings::NAMES.contains(&name), "{name} is missing from Settings::NAMES");
+        (self.0)(name).map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+    }
+
+    fn parse<T, E: Display>(
+        &self,
+        name: &'static str,
+        parse: impl Fn(&str) -> Result<T, E>,
+    ) -> Result<Option<T>, SettingError> {
+        let parsed = self.text(name).map(|text| parse(&text)).transpose();
+        parsed.map_err(|expected| SettingError { name, expected: expected.to_string() })
+    }
+
+    fn number<T>(
+        &self,
+        name: &'static str,
+        default: T,
+        range: RangeInclusive<T>,
+    ) -> Result<T, SettingError>
+    where
+        T: std::str::FromStr + PartialOrd + Display,
+    {
+        let expected = || format!("a number from {} to {}", range.start(), range.end());
+        let number = self.parse(name, |text| {
+            text.parse().ok().filter(|number| range.contains(number)).ok_or_else(expected)
+        })?;
+        Ok(number.unwrap_or(default))
+    }
+
+    fn millis(
+        &self,
+        name: &'static str,
+        default: u64,
+        range: RangeInclusive<u64>,
+    ) -> Result<Duration, SettingError> {
+        self.number(name, default, range).map(Duration::from_millis)
+    }
+}

@@ -1,0 +1,286 @@
+//! Fields: their types and presence, and the plan of queries that they add up to.
+
+use sitely_extract::{Plan, Query, Selector, Take};
+
+use super::check_name;
+use super::page::RESOURCE_KEYS;
+use super::source::{Demand, SOURCE_KEYS, Spec};
+use super::step::STEP_KEYS;
+use crate::definition::{Entry, suggest};
+use crate::field::{Field, Fields, Shape};
+use crate::scalar::Scalar;
+
+const FIELD_KEYS: [&str; 10] = [
+    "from",
+    "type",
+    "asset",
+    "values",
+    "fields",
+    "list",
+    "skip_incomplete",
+    "presence",
+    "default",
+    "description",
+];
+
+/// Objects within objects, and named values that use named values.
+const MAX_NESTING: usize = 16;
+
+/// What a field that stands directly on a page is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Resource,
+    /// One of `validate`'s.
+    Condition,
+    /// `next`.
+    Link,
+    /// A named value, or a field of an object.
+    Plain,
+}
+
+/// Compiles the fields of one page.
+pub(super) struct FieldCompiler<'c, 'd> {
+    declared_values: &'c [(&'d str, Entry<'d>)],
+    /// `None` where they cannot be known.
+    pub(super) params: Option<Vec<String>>,
+    pub(super) is_json: bool,
+    fields: Fields,
+    page_queries: Vec<Query>,
+    /// The named values being compiled, to find cycles.
+    resolving: Vec<&'d str>,
+    pub(super) scope: Scope<'d>,
+}
+
+/// Where in a resource the compiler is.
+#[derive(Default)]
+pub(super) struct Scope<'d> {
+    /// The queries on each enclosing item, innermost last.
+    item_queries: Vec<Vec<Query>>,
+    pub(super) earlier_fields: Vec<&'d str>,
+    /// Whether there is a JSON item for a bare path to start from.
+    pub(super) has_json: bool,
+    nesting: usize,
+}
+
+impl Scope<'_> {
+    pub(super) fn in_item(&self) -> bool {
+        !self.item_queries.is_empty()
+    }
+}
+
+impl<'c, 'd> FieldCompiler<'c, 'd> {
+    pub(super) fn new(
+        declared_values: &'c [(&'d str, Entry<'d>)],
+        params: Option<Vec<String>>,
+        is_json: bool,
+    ) -> Self {
+        let (fields, page_queries, resolving, scope) = Default::default();
+        Self { declared_values, params, is_json, fields, page_queries, resolving, scope }
+    }
+
+    pub(super) fn finish(self) -> (Fields, Plan) {
+        (self.fields, Plan::new(self.page_queries))
+    }
+
+    pub(super) fn top_level(&mut self, path: &str, entry: &Entry<'d>, role: Role) -> Option<Field> {
+        let own = Scope {
+            has_json: self.is_json || self.params.is_none(),
+            nesting: self.scope.nesting,
+            ..Scope::default()
+        };
+        let outer = std::mem::replace(&mut self.scope, own);
+        let field = self.field(path.rsplit('.').next().unwrap_or(path), path, entry, role);
+        self.scope = outer;
+        field
+    }
+
+    pub(super) fn has_value(&self, name: &str) -> bool {
+        self.value_names().any(|own| own == name)
+    }
+
+    pub(super) fn value_names(&self) -> impl Iterator<Item = &'d str> + use<'c, 'd> {
+        self.declared_values.iter().map(|(name, _)| *name)
+    }
+
+    /// The index of a named value, which is compiled on first use.
+    pub(super) fn named_value(&mut self, name: &str, reference: &Entry<'d>) -> Option<usize> {
+        if let Some(index) = self.fields.values.iter().position(|value| value.name == name) {
+            return Some(index);
+        }
+        let Some((name, entry)) = self.declared_values.iter().find(|(own, _)| *own == name) else {
+            return reference.wrong(format_args!(
+                "unknown value `{name}`; {}",
+                suggest(name, self.value_names())
+            ));
+        };
+        if self.resolving.contains(name) {
+            return reference.wrong(format_args!("the value `{name}` depends on itself"));
+        }
+        self.resolving.push(name);
+        let value = self.top_level(&format!("values.{name}"), entry, Role::Plain);
+        self.resolving.pop();
+        self.fields.values.push(value?);
+        Some(self.fields.values.len() - 1)
+    }
+
+    /// Adds a query on the current item, or on the page outside any, and returns its index.
+    pub(super) fn ask(&mut self, query: Query) -> usize {
+        index_in(self.scope.item_queries.last_mut().unwrap_or(&mut self.page_queries), query)
+    }
+
+    pub(super) fn ask_page(&mut self, query: Query) -> usize {
+        index_in(&mut self.page_queries, query)
+    }
+
+    fn field(&mut self, name: &str, path: &str, entry: &Entry<'d>, role: Role) -> Option<Field> {
+        if self.scope.nesting == MAX_NESTING {
+            return entry.wrong(format_args!(
+                "fields and values nest deeper than the limit of {MAX_NESTING}"
+            ));
+        }
+        if entry.value.is_object() {
+            let own: &[&str] = if role == Role::Resource { &RESOURCE_KEYS } else { &[] };
+            entry.table(&[&FIELD_KEYS, &SOURCE_KEYS, &STEP_KEYS, own]);
+        }
+        let id = self.fields.paths.len();
+        self.fields.paths.push(path.to_owned());
+        let is_list = entry.has("each") || entry.flag("list");
+        let specs = Spec::all_of(entry);
+
+        self.scope.nesting += 1;
+        let (shape, children) = match entry.get("fields") {
+            Some(fields) => self.object(
+                &format!("{path}{}", if is_list { "[]" } else { "" }),
+                entry,
+                &fields,
+                &specs,
+            ),
+            None => (self.scalar(entry, role).map(Shape::Scalar), None),
+        };
+        let demand = Demand {
+            is_list,
+            is_object: entry.has("fields"),
+            is_condition: role == Role::Condition,
+            children,
+        };
+        let sources: Vec<_> = specs.iter().map(|spec| self.source(spec, &demand)).collect();
+        self.scope.nesting -= 1;
+
+        let field = Field {
+            id,
+            name: name.to_owned(),
+            description: entry.get("description").and_then(|text| text.string()),
+            presence: entry.get("presence").and_then(|rate| presence(&rate, entry, role)),
+            default: entry.get("default").map(|default| default.value.clone()),
+            skip_incomplete: entry.flag("skip_incomplete"),
+            sources: sources.into_iter().collect::<Option<_>>()?,
+            shape: shape?,
+            is_list,
+        };
+        if let Some(default) =
+            entry.get("default").filter(|default| field.validate(default.value).is_err())
+        {
+            default.note("the default is not of the field's type");
+        }
+        Some(field)
+    }
+
+    /// Also returns the queries on each item, if the items are elements.
+    fn object(
+        &mut self,
+        path: &str,
+        entry: &Entry<'d>,
+        fields: &Entry<'d>,
+        specs: &[Spec<'d>],
+    ) -> (Option<Shape>, Option<Vec<Query>>) {
+        if let Some(stray) = ["type", "asset", "values"].iter().find_map(|key| entry.get(key)) {
+            stray.note("a field with `fields` is an object, and has no other type");
+        }
+        let of_elements = specs.iter().any(Spec::yields_elements);
+        let (outer_fields, outer_json) = (self.scope.earlier_fields.len(), self.scope.has_json);
+        self.scope.item_queries.extend(of_elements.then(Vec::new));
+        self.scope.has_json |= specs.iter().any(Spec::yields_json);
+
+        let mut compiled = Vec::new();
+        for (name, field) in fields.entries().unwrap_or_default() {
+            check_name(name, &field);
+            compiled.push(self.field(name, &format!("{path}.{name}"), &field, Role::Plain));
+            self.scope.earlier_fields.push(name);
+        }
+        if compiled.is_empty() {
+            fields.note(r#"expected at least one field, such as `title = "h1"`"#);
+        }
+        self.scope.earlier_fields.truncate(outer_fields);
+        self.scope.has_json = outer_json;
+        let children = if of_elements { self.scope.item_queries.pop() } else { None };
+        (compiled.into_iter().collect::<Option<_>>().map(Shape::Object), children)
+    }
+
+    fn scalar(&mut self, entry: &Entry<'d>, role: Role) -> Option<Scalar> {
+        let types = [
+            ("string", Scalar::String),
+            ("integer", Scalar::Integer),
+            ("number", Scalar::Number),
+            ("boolean", Scalar::Boolean),
+            ("date", Scalar::Date),
+            ("duration", Scalar::Duration),
+            ("url", Scalar::Url),
+            ("asset", Scalar::Asset("")),
+            ("enum", Scalar::Enum(Vec::new())),
+            ("json", Scalar::Json),
+        ];
+        let implied = match (role, entry.value["take"].as_str()) {
+            _ if entry.has("asset") => Scalar::Asset(""),
+            _ if entry.has("values") => Scalar::Enum(Vec::new()),
+            (Role::Link, _) => Scalar::Url,
+            (Role::Condition, _) => Scalar::Json,
+            (_, Some("exists")) => Scalar::Boolean,
+            (_, Some("count")) => Scalar::Integer,
+            _ => Scalar::String,
+        };
+        let scalar = match entry.get("type").map_or(Some(implied), |name| name.choice(&types))? {
+            Scalar::Asset(_) => {
+                let kinds = ["image", "video", "audio", "document"].map(|kind| (kind, kind));
+                Scalar::Asset(entry.require("asset", r#""image""#)?.choice(&kinds)?)
+            }
+            Scalar::Enum(_) => {
+                Scalar::Enum(entry.require("values", r#"["a", "b"]"#)?.each(Entry::string)?)
+            }
+            _ if entry.has("asset") || entry.has("values") => {
+                return entry
+                    .get("type")?
+                    .wrong("`asset` and `values` each name the type themselves");
+            }
+            scalar => scalar,
+        };
+        if scalar.is_url() && !self.is_json {
+            // With `body` as an alternative, the answer is settled as soon as the head is over.
+            let base = Selector::parse("base[href], body").ok()?;
+            self.fields.base_query =
+                Some(self.ask_page(Query::first(base, Take::Attribute("href".to_owned()))));
+        }
+        Some(scalar)
+    }
+}
+
+/// Fields that ask the same thing share one query.
+fn index_in(queries: &mut Vec<Query>, query: Query) -> usize {
+    queries.iter().position(|asked| *asked == query).unwrap_or_else(|| {
+        queries.push(query);
+        queries.len() - 1
+    })
+}
+
+fn presence(rate: &Entry<'_>, field: &Entry<'_>, role: Role) -> Option<f64> {
+    if role == Role::Resource {
+        return rate
+            .wrong("a resource is never optional; give a list that can be empty `default = []`");
+    }
+    if field.has("default") {
+        return rate.wrong("a field with a `default` is always present; keep one of the two");
+    }
+    rate.value
+        .as_f64()
+        .filter(|rate| 0.0 < *rate && *rate <= 1.0)
+        .or_else(|| rate.expected("a rate above 0, up to 1"))
+}

@@ -1,0 +1,165 @@
+//! From a definition to a [`Site`], noting every mistake on the way.
+
+mod checks;
+mod field;
+mod page;
+mod source;
+mod step;
+
+use regex::{Regex, RegexBuilder};
+use sha2::{Digest, Sha256};
+
+use crate::definition::Entry;
+use crate::origin::{LOCALE_PLACEHOLDER, Origin};
+use crate::{LocaleSource, Locales, RateLimit, Site};
+
+const MAX_REGEX_BYTES: usize = 1 << 20;
+
+pub(crate) fn site(root: &Entry<'_>) -> Option<Site> {
+    root.table(&[&["site", "check_response", "values", "pages", "resources"]])?;
+    let header = root.get("site").or_else(|| root.wrong("the `[site]` table is missing"));
+    let keys = [
+        "id",
+        "name",
+        "version",
+        "description",
+        "origins",
+        "aliases",
+        "family",
+        "locales",
+        "rate_limit",
+    ];
+    let header = header.filter(|header| header.table(&[&keys]).is_some());
+    let required = |key, example| header.as_ref()?.require(key, example);
+    let optional = |key| header.as_ref()?.get(key);
+
+    let id = required("id", r#""example""#).and_then(|id| id.parse(package_id));
+    let name = required("name", r#""Example""#).and_then(|name| name.string());
+    let version = required("version", r#""1.0.0""#).and_then(|version| {
+        version.parse(|text| {
+            text.parse().map_err(|error| format!("expected a version such as 1.0.0: {error}"))
+        })
+    });
+    let description = optional("description").and_then(|text| text.string());
+    let locales = optional("locales").and_then(|entry| locales(&entry));
+    let read_origins =
+        |entry: Entry<'_>| entry.each(|item| origin(item, optional("locales").is_some()));
+    let origins = required("origins", r#"["example.com"]"#).and_then(read_origins);
+    let aliases = optional("aliases").and_then(read_origins).unwrap_or_default();
+    let family = header.as_ref().is_some_and(|header| header.flag("family"));
+    let rate_limit = optional("rate_limit").and_then(|entry| rate_limit(&entry));
+
+    let in_host = locales.as_ref().map(|locales| locales.source == LocaleSource::Host);
+    if let (Some(in_host), Some(origins), Some(entry)) = (in_host, &origins, optional("locales"))
+        && in_host != origins.iter().any(Origin::has_locale)
+    {
+        entry.note(format_args!(
+            r#"`source = "host"` and an origin with `{LOCALE_PLACEHOLDER}` go together"#
+        ));
+    }
+    let checks = checks::response_checks(root.get("check_response").as_ref());
+    let pages = page::pages(root, origins.as_deref(), locales.as_ref(), family);
+
+    let digest = Sha256::digest(root.value.to_string()).into();
+    let (id, name, version, origins, pages) = (id?, name?, version?, origins?, pages?);
+    let site = Site {
+        id,
+        name,
+        version,
+        description,
+        family,
+        locales,
+        rate_limit,
+        pages,
+        digest,
+        origins,
+        aliases,
+        checks,
+    };
+    page::check_fixtures(root, &site);
+    Some(site)
+}
+
+fn package_id(id: &str) -> Result<String, &'static str> {
+    let allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
+    let valid = id.len() <= 64
+        && id.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && id.chars().all(allowed);
+    valid.then(|| id.to_owned()).ok_or("an id is up to 64 lower-case letters, digits and hyphens")
+}
+
+/// Checks the name of a page, resource, field or value. These end up in URLs, paths and types.
+fn check_name(name: &str, entry: &Entry<'_>) {
+    let allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
+    let bare = name.strip_prefix('@').filter(|_| matches!(name, "@type" | "@id")).unwrap_or(name);
+    if !bare.starts_with(|c: char| c.is_ascii_alphabetic()) || !bare.chars().all(allowed) {
+        entry.note("a name starts with a letter, and has only letters, digits, `_` and `-`");
+    }
+}
+
+fn origin(entry: &Entry<'_>, has_locales: bool) -> Option<Origin> {
+    let origin = entry.parse(Origin::parse)?;
+    if origin.has_locale() && !has_locales {
+        return entry.wrong(format_args!("`{LOCALE_PLACEHOLDER}` needs a `[site.locales]` table"));
+    }
+    Some(origin)
+}
+
+fn locales(entry: &Entry<'_>) -> Option<Locales> {
+    entry.table(&[&["source", "values", "default", "param"]])?;
+    let sources = [
+        ("host", LocaleSource::Host),
+        ("path", LocaleSource::Path),
+        ("query", LocaleSource::Query),
+    ];
+    let source = entry.require("source", r#""host""#).and_then(|source| source.choice(&sources));
+    let locale = |text: &str| {
+        let valid = !text.is_empty()
+            && text.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'));
+        valid.then(|| text.to_owned()).ok_or("a locale has only letters, digits, `-` and `_`")
+    };
+    let values = entry
+        .require("values", r#"["en", "de"]"#)
+        .and_then(|values| values.each(|value| value.parse(locale)));
+    let default = entry.require("default", r#""en""#);
+    let query_param = match (source, entry.get("param")) {
+        (Some(LocaleSource::Query), _) => entry.require("param", r#""lang""#)?.string()?,
+        (Some(_), Some(param)) => return param.wrong(r#"`param` is for `source = "query"`"#),
+        _ => String::new(),
+    };
+    let values = values?;
+    let choices: Vec<_> = values.iter().map(|value| (value.as_str(), value.clone())).collect();
+    Some(Locales { default: default?.choice(&choices)?, source: source?, values, query_param })
+}
+
+fn rate_limit(entry: &Entry<'_>) -> Option<RateLimit> {
+    entry.table(&[&["max_concurrent", "requests_per_second"]])?;
+    let max_concurrent = entry.require("max_concurrent", "2").and_then(|count| {
+        let valid = count
+            .value
+            .as_u64()
+            .and_then(|count| u32::try_from(count).ok())
+            .filter(|count| (1..=100).contains(count));
+        valid.or_else(|| count.expected("a whole number from 1 to 100"))
+    });
+    let rate = entry.require("requests_per_second", r#""1/5""#)?;
+    let fraction = || {
+        let (requests, seconds) = rate.value.as_str()?.split_once('/')?;
+        Some(requests.trim().parse::<f64>().ok()? / seconds.trim().parse::<f64>().ok()?)
+    };
+    let valid =
+        rate.value.as_f64().or_else(fraction).filter(|rate| (1.0 / 3600.0..=1000.0).contains(rate));
+    let requests_per_second = valid.or_else(|| {
+        rate.expected(r#"a number or a fraction such as "1/5", from "1/3600" to 1000"#)
+    })?;
+    Some(RateLimit { max_concurrent: max_concurrent?, requests_per_second })
+}
+
+fn regex(pattern: &str) -> Result<Regex, String> {
+    RegexBuilder::new(pattern).size_limit(MAX_REGEX_BYTES).build().map_err(|error| {
+        // The library draws the pattern over several lines, and gives its reason on the last.
+        let drawn = error.to_string();
+        let reason = drawn.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        format!("`{pattern}` is not a valid regex: {reason}")
+    })
+}

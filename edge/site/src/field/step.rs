@@ -1,0 +1,127 @@
+//! The transforms between a source's raw values and its field's type.
+
+use std::borrow::Cow;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use regex::Regex;
+use serde_json::{Map, Value};
+use serde_json_path::JsonPath;
+
+use super::Input;
+use crate::scalar::Scalar;
+
+const URL_COMPONENT: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+#[derive(Debug)]
+pub(crate) struct Step {
+    /// How reports name it, such as ``regex `\d+` ``.
+    pub(crate) label: String,
+    pub(crate) transform: Transform,
+}
+
+#[derive(Debug)]
+pub(crate) enum Transform {
+    Json(JsonPath),
+    /// A path of property names that looks through lists, as JSON-LD needs.
+    Property(Vec<String>),
+    QueryParam(String),
+    Regex(Regex),
+    Replace(Regex, String),
+    Split(String),
+    Map(Map<String, Value>),
+    Template(Vec<TemplatePart>),
+    Join(String),
+}
+
+#[derive(Debug)]
+pub(crate) enum TemplatePart {
+    Literal(String),
+    /// `None` is the value that the step was given.
+    Placeholder {
+        input: Option<Input>,
+        url_encoded: bool,
+    },
+}
+
+impl Transform {
+    /// Whether it is given text with white space already collapsed.
+    pub(super) fn reads_text(&self) -> bool {
+        !matches!(self, Self::Json(_) | Self::Property(_))
+    }
+
+    /// What becomes of one value: none, one or several. `filled` holds the texts of a template's
+    /// named placeholders, in order.
+    pub(super) fn apply(&self, value: &Value, filled: &[String], out: &mut Vec<Value>) {
+        let text = Scalar::String.text_of(value).unwrap_or_default();
+        match self {
+            Self::Json(path) => {
+                path.query(&as_json(value)).into_iter().for_each(|found| flatten(found, &[], out))
+            }
+            Self::Property(names) => flatten(&as_json(value), names, out),
+            Self::QueryParam(name) => {
+                let query = text
+                    .split('#')
+                    .next()
+                    .and_then(|url| url.split_once('?'))
+                    .map_or("", |(_, query)| query);
+                let pairs = url::form_urlencoded::parse(query.as_bytes());
+                out.extend(pairs.filter(|(own, _)| own == name).map(|(_, value)| value.into()));
+            }
+            Self::Regex(regex) => {
+                // The first group that took part, or else the whole match.
+                let captured = regex
+                    .captures(&text)
+                    .and_then(|groups| groups.iter().skip(1).flatten().next().or(groups.get(0)));
+                out.extend(captured.map(|captured| captured.as_str().into()));
+            }
+            Self::Replace(regex, replacement) => {
+                out.push(regex.replace_all(&text, replacement).into())
+            }
+            Self::Split(separator) => out.extend(text.split(separator.as_str()).map(Value::from)),
+            Self::Map(table) => out.extend(table.get(text.as_ref()).cloned()),
+            Self::Template(parts) => out.push(fill(parts, &text, filled).into()),
+            Self::Join(separator) => match out.last_mut() {
+                Some(Value::String(joined)) => joined.extend([separator.as_str(), &text]),
+                _ => out.push(text.into()),
+            },
+        }
+    }
+}
+
+/// Text that holds JSON is parsed. Other text stays text, in which no path finds anything.
+fn as_json(value: &Value) -> Cow<'_, Value> {
+    let parsed = value.as_str().and_then(|text| serde_json::from_str(text).ok());
+    parsed.map_or(Cow::Borrowed(value), Cow::Owned)
+}
+
+/// Follows `names` from `value`, and adds what is there, a list as its items.
+pub(super) fn flatten(value: &Value, names: &[String], out: &mut Vec<Value>) {
+    match (value, names) {
+        (Value::Array(items), _) => items.iter().for_each(|item| flatten(item, names, out)),
+        (Value::Null, _) => {}
+        (_, [name, rest @ ..]) => {
+            value.get(name).into_iter().for_each(|inner| flatten(inner, rest, out))
+        }
+        (_, []) => out.push(value.clone()),
+    }
+}
+
+fn fill(parts: &[TemplatePart], given: &str, filled: &[String]) -> String {
+    let mut filled = filled.iter().map(String::as_str);
+    let mut text = String::new();
+    for part in parts {
+        match part {
+            TemplatePart::Literal(literal) => text.push_str(literal),
+            TemplatePart::Placeholder { input, url_encoded } => {
+                let value = if input.is_some() { filled.next().unwrap_or_default() } else { given };
+                if *url_encoded {
+                    text.extend(utf8_percent_encode(value, URL_COMPONENT))
+                } else {
+                    text.push_str(value)
+                }
+            }
+        }
+    }
+    text
+}

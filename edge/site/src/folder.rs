@@ -1,0 +1,77 @@
+//! A site package on disk.
+//!
+//! ```text
+//! site.toml
+//! pages/*.toml
+//! fixtures/<page>/<hash>.html  <hash>.meta.json  <hash>.expected.json
+//! ```
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use sha2::{Digest, Sha256};
+
+use crate::{Definition, Fixture, Mistakes, Page};
+
+/// Reads the definition in a package's folder: `site.toml`, then its segments in name order.
+///
+/// # Errors
+/// A file cannot be read or is not TOML.
+pub fn read_definition(folder: &Path) -> Result<Definition, Mistakes> {
+    let unreadable =
+        |path: &Path, error: io::Error| Mistakes::one(Some(path.display().to_string()), error);
+    let segments = folder.join("pages");
+    let mut paths = vec![folder.join("site.toml")];
+    if segments.is_dir() {
+        let entries = sorted_entries(&segments).map_err(|error| unreadable(&segments, error))?;
+        paths.extend(
+            entries
+                .into_iter()
+                .filter(|path| path.extension().is_some_and(|extension| extension == "toml")),
+        );
+    }
+    let read = |path: &PathBuf| {
+        Ok((
+            path.display().to_string(),
+            fs::read_to_string(path).map_err(|error| unreadable(path, error))?,
+        ))
+    };
+    Definition::from_toml(&paths.iter().map(read).collect::<Result<Vec<_>, Mistakes>>()?)
+}
+
+/// `folder` if it is a package, else the packages directly in it, in name order.
+///
+/// # Errors
+/// The folder cannot be listed.
+pub fn find_packages(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let is_package = |path: &Path| path.join("site.toml").is_file();
+    if is_package(folder) {
+        return Ok(vec![folder.to_owned()]);
+    }
+    Ok(sorted_entries(folder)?.into_iter().filter(|path| is_package(path)).collect())
+}
+
+/// The path of a fixture's body. Its other files have `meta.json` and `expected.json` for an extension.
+///
+/// The name is 12 hex digits of SHA-256 over the sorted params as `name=value` lines, with the
+/// fixture's own origin, if it has one, as a first line.
+pub fn fixture_path(folder: &Path, page: &Page, fixture: &Fixture) -> PathBuf {
+    let origin = fixture.origin.iter().map(|origin| format!("{origin}\n"));
+    let lines: String = origin
+        .chain(fixture.params.iter().map(|(name, value)| format!("{name}={value}\n")))
+        .collect();
+    let name = hex::encode(&Sha256::digest(lines)[..6]);
+    folder.join("fixtures").join(&page.key).join(name).with_extension(if page.is_json {
+        "json"
+    } else {
+        "html"
+    })
+}
+
+/// Leaves out hidden files, such as the `._*` and `.#*` that macOS and editors drop beside real ones.
+fn sorted_entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut entries = fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()?;
+    entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    entries.sort_by_key(fs::DirEntry::file_name);
+    Ok(entries.iter().map(fs::DirEntry::path).collect())
+}

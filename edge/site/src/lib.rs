@@ -1,0 +1,65 @@
+//! Site definitions: which URLs a site has, and how each becomes typed, validated data.
+//!
+//! A [`Definition`] is data. It compiles to a [`Site`], which turns a URL into a [`Target`], whose
+//! [`Reading`] turns the response's bytes into [`PageData`]. Only the `authoring` feature does I/O.
+//!
+//! ```
+//! use sitely_site::{Definition, ReadOptions, Response, parse_url};
+//!
+//! let site = Definition::from_toml(&[("site.toml", r#"
+//!     site = { id = "shop", name = "Shop", version = "1.0.0", origins = ["shop.example"] }
+//!     pages.product = { url = "/p/:id", validate = "h1" }
+//!
+//!     [resources.product]
+//!     page = "product"
+//!     ttl = "daily"
+//!     fields = { name = "h1", stock = { css = ".stock", type = "integer" } }
+//! "#)])?.compile()?;
+//!
+//! let target = site.target(parse_url("shop.example/p/7")?, None)?;
+//! let response = Response::ok(target.url.clone());
+//! let page = target.read(&response, ReadOptions::default()).run(b"<h1>Kettle</h1><p class=stock>1.2k")?;
+//! assert_eq!(page.data["product"], serde_json::json!({"name": "Kettle", "stock": 1200}));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod address;
+mod check;
+mod compile;
+mod definition;
+mod field;
+#[cfg(feature = "authoring")]
+pub mod folder;
+mod origin;
+mod pattern;
+mod reading;
+mod registry;
+mod scalar;
+mod site;
+mod target;
+mod ttl;
+
+pub use address::{MAX_URL_BYTES, UrlError, parse_url};
+pub use check::{CHECKED_BYTES, Rejection, ResponseFault};
+pub use definition::{Definition, Mistake, Mistakes};
+pub use field::FieldReport;
+pub use origin::{LocaleSource, Locales};
+pub use reading::{PageData, ReadError, ReadOptions, Reading, Response};
+pub use registry::{HostnameTaken, Package, Registry};
+pub use site::{Fixture, Page, Params, RateLimit, Resource, Site};
+pub use sitely_extract::{Driver, LimitError, Limits};
+pub use target::{Target, TargetError};
+pub use ttl::{DurationError, Ttl, parse_duration};
+
+/// The options of an extract request. A URL pattern's param cannot bear one of these names.
+pub const OPTION_NAMES: [&str; 8] =
+    ["fresh", "maxAge", "acceptStale", "resources", "paginate", "maxPages", "cursor", "explain"];
+
+/// The start of `text`, quoted and escaped, for a message.
+pub fn quoted(text: &str) -> String {
+    const MAX_CHARS: usize = 80;
+    match text.char_indices().nth(MAX_CHARS) {
+        None => format!("{text:?}"),
+        Some((end, _)) => format!("{:?}…", &text[..end]),
+    }
+}

@@ -1,0 +1,193 @@
+//! A compiled site definition.
+
+use std::collections::BTreeMap;
+
+use regex::Regex;
+use serde_json::Value;
+use sitely_extract::Plan;
+use url::Url;
+
+use crate::check::ResponseChecks;
+use crate::field::{Field, Fields};
+use crate::origin::Origin;
+use crate::pattern::Pattern;
+use crate::{Locales, Ttl};
+
+/// The values of a URL pattern's params, by name.
+pub type Params = BTreeMap<String, String>;
+
+/// Everything known about how to read one site.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Site {
+    /// The package's id.
+    pub id: String,
+    /// The site's name, for people.
+    pub name: String,
+    /// The package's version.
+    pub version: semver::Version,
+    /// What the package covers.
+    pub description: Option<String>,
+    /// Whether the origins are separate sites with the same markup.
+    pub family: bool,
+    /// The locales, if the site has any.
+    pub locales: Option<Locales>,
+    /// How fast the site may be fetched, if the package says.
+    pub rate_limit: Option<RateLimit>,
+    /// The pages, in the order they were declared.
+    pub pages: Vec<Page>,
+    /// A digest of the definition, which tells apart two that claim the same version.
+    pub digest: [u8; 32],
+    pub(crate) origins: Vec<Origin>,
+    /// Other hostnames for the first origin.
+    pub(crate) aliases: Vec<Origin>,
+    pub(crate) checks: ResponseChecks,
+}
+
+/// How fast a site may be fetched.
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RateLimit {
+    /// Requests under way at once.
+    pub max_concurrent: u32,
+    /// The sustained rate.
+    pub requests_per_second: f64,
+}
+
+/// URL patterns, and the resources that their responses hold.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Page {
+    /// The page's key in the definition.
+    pub key: String,
+    /// What the page yields.
+    pub resources: Vec<Resource>,
+    /// The saved responses that the package is tested on.
+    pub fixtures: Vec<Fixture>,
+    pub(crate) patterns: Vec<Pattern>,
+    pub(crate) param_checks: Vec<ParamCheck>,
+    /// The index of the one origin that has this page, if not all do.
+    pub(crate) origin: Option<usize>,
+    pub(crate) is_json: bool,
+    pub(crate) ends_with: Option<String>,
+    pub(crate) validate: Vec<Field>,
+    pub(crate) next: Option<Field>,
+    pub(crate) fields: Fields,
+    pub(crate) plan: Plan,
+}
+
+#[derive(Debug)]
+pub(crate) struct ParamCheck {
+    pub(crate) name: String,
+    /// Anchored at both ends.
+    pub(crate) regex: Regex,
+}
+
+/// A typed thing that a page yields.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Resource {
+    /// The resource's name within its site.
+    pub name: String,
+    /// The name of its schema, which resources of several sites can share.
+    pub schema_name: String,
+    /// The resource whose fetch it shares, if it has no URL of its own.
+    pub derived_from: Option<String>,
+    /// How long it stays fresh.
+    pub ttl: Ttl,
+    pub(crate) field: Field,
+}
+
+/// A saved response that a page declares.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Fixture {
+    /// The params of its URL, with `locale` among them where that is not the default.
+    pub params: Params,
+    /// Its hostname, where that is not the page's usual one.
+    pub origin: Option<String>,
+    /// Whether reading it must fail.
+    pub error_case: bool,
+}
+
+impl Site {
+    /// The hostname that stands for the site.
+    pub fn domain(&self) -> String {
+        let locale = self.locales.as_ref().map(|locales| locales.default.as_str());
+        self.origins.first().map(|origin| origin.hostname_for(locale)).unwrap_or_default()
+    }
+
+    /// Every origin as `scheme://host`, with `{locale}` expanded and `*.` kept.
+    pub fn origins(&self) -> Vec<String> {
+        let expand = |origin: &Origin| -> Vec<String> {
+            origin
+                .hostnames(self.locales.as_ref())
+                .iter()
+                .map(|hostname| origin.with_hostname(hostname))
+                .collect()
+        };
+        self.origins.iter().flat_map(expand).collect()
+    }
+
+    /// Every hostname that the package claims, aliases included, with `*.` kept.
+    pub fn hostnames(&self) -> Vec<String> {
+        self.origins
+            .iter()
+            .chain(&self.aliases)
+            .flat_map(|origin| origin.hostnames(self.locales.as_ref()))
+            .collect()
+    }
+
+    /// Whether `url` is on one of the site's hosts.
+    pub fn covers(&self, url: &Url) -> bool {
+        self.origin_of(url).is_some()
+    }
+
+    /// Every resource, with the page that yields it.
+    pub fn resources(&self) -> impl Iterator<Item = (&Page, &Resource)> {
+        self.pages
+            .iter()
+            .flat_map(|page| page.resources.iter().map(move |resource| (page, resource)))
+    }
+}
+
+impl Page {
+    /// The URL patterns, as written.
+    pub fn patterns(&self) -> Vec<String> {
+        self.patterns.iter().map(Pattern::to_string).collect()
+    }
+
+    /// A JSON Schema of the params. One is required if every pattern has it.
+    pub fn params_schema(&self) -> Value {
+        let mut properties = serde_json::Map::new();
+        for name in self.patterns.iter().flat_map(Pattern::params).filter(|&name| name != "locale")
+        {
+            let mut schema = serde_json::json!({"type": "string"});
+            if let Some(check) = self.param_checks.iter().find(|check| check.name == name) {
+                schema["pattern"] = check.regex.as_str().into();
+            }
+            properties.insert(name.to_owned(), schema);
+        }
+        let in_every_pattern = |name: &&String| {
+            self.patterns.iter().all(|pattern| pattern.params().any(|own| own == *name))
+        };
+        let required: Vec<_> = properties.keys().filter(in_every_pattern).cloned().collect();
+        serde_json::json!({"type": "object", "properties": properties, "required": required})
+    }
+
+    /// The `Accept` header to fetch the page with.
+    pub fn accept(&self) -> &'static str {
+        if self.is_json { "application/json" } else { "text/html, application/xhtml+xml;q=0.9" }
+    }
+}
+
+impl Resource {
+    /// The JSON Schema (2020-12) of the resource's data.
+    pub fn schema(&self) -> Value {
+        let mut schema = serde_json::Map::new();
+        schema.insert("$schema".into(), "https://json-schema.org/draft/2020-12/schema".into());
+        schema.insert("title".into(), self.schema_name.clone().into());
+        schema.extend(self.field.schema());
+        schema.into()
+    }
+}

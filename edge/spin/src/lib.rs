@@ -1,0 +1,70 @@
+//! sitely as a Spin component.
+#![cfg(target_family = "wasm")]
+#![allow(unsafe_code, reason = "the component's exports are generated as unsafe functions")]
+
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::OnceLock;
+
+use async_trait::async_trait;
+use bytes::Bytes;
+use futures_util::{StreamExt, TryStreamExt};
+use sitely_fetch::{ByteStream, Outbound, Transport, TransportError, decompressed};
+use sitely_service::{Host, Service, Settings, StartError};
+use spin_sdk::http::body::IncomingBodyExt;
+use spin_sdk::http::{EmptyBody, FullBody, IncomingMessage, IntoResponse, Request};
+use spin_sdk::http_service;
+use spin_sdk::wasip3::http::types::ErrorCode;
+use spin_sdk::wasip3::http_compat::IncomingBody;
+
+#[http_service]
+async fn handle(request: Request) -> impl IntoResponse {
+    let host =
+        Host { platform: sitely_kv_adapters::spin::platform(), transport: Rc::new(SpinHttp) };
+    let answer = match service().await {
+        Ok(service) => service.handle(&host, request.map(chunks)).await,
+        Err(error) => error.answer(),
+    };
+    answer.map(|body| FullBody::new(Bytes::from(body)))
+}
+
+/// The instance's service. Spin reuses an instance for many requests.
+async fn service() -> &'static Result<Service, StartError> {
+    static SERVICE: OnceLock<Result<Service, StartError>> = OnceLock::new();
+    if let Some(service) = SERVICE.get() {
+        return service;
+    }
+    let mut settings = HashMap::new();
+    for &name in Settings::NAMES {
+        settings.extend(
+            spin_sdk::variables::get(name.to_ascii_lowercase())
+                .await
+                .ok()
+                .map(|value| (name, value)),
+        );
+    }
+    SERVICE.get_or_init(|| {
+        Service::new(|name| settings.get(name).cloned(), sitely_bundled::packages())
+    })
+}
+
+struct SpinHttp;
+
+#[async_trait(?Send)]
+impl Transport for SpinHttp {
+    async fn send(&self, request: Outbound) -> Result<http::Response<ByteStream>, TransportError> {
+        let mut outgoing = http::Request::get(request.url.as_str())
+            .body(EmptyBody::new())
+            .map_err(|error| TransportError::connection(&error))?;
+        *outgoing.headers_mut() = request.headers;
+        Ok(decompressed(spin_sdk::http::send(outgoing).await.map_err(transport_error)?.map(chunks)))
+    }
+}
+
+fn chunks<T: IncomingMessage + 'static>(body: IncomingBody<T>) -> ByteStream {
+    body.stream().map_err(transport_error).boxed_local()
+}
+
+fn transport_error(code: ErrorCode) -> TransportError {
+    TransportError::connection(&code)
+}

@@ -1,0 +1,107 @@
+//! SQL, within what D1, Spin's SQLite and SQLite itself all accept.
+//!
+//! That means at most 100 parameters, rows under 2 MB, integers under 2^53, no `LIKE` on long text,
+//! and no `BEGIN`: a [batch](Database::batch) is the only transaction.
+
+use async_trait::async_trait;
+use jiff::Timestamp;
+
+use crate::StoreError;
+
+/// A SQLite database.
+#[async_trait(?Send)]
+pub trait Database {
+    /// Runs one statement, and returns its rows.
+    async fn query(&self, statement: Statement) -> Result<Vec<Row>, StoreError>;
+
+    /// Runs all of the statements or none.
+    async fn batch(&self, statements: Vec<Statement>) -> Result<(), StoreError>;
+}
+
+/// SQL and its parameters. The SQL is `'static`, so no input can end up in it.
+#[derive(Debug, Clone)]
+pub struct Statement {
+    /// The text, with `?1`, `?2` and so on for parameters.
+    pub sql: &'static str,
+    /// The parameters, in order.
+    pub params: Vec<Sql>,
+}
+
+impl Statement {
+    /// A statement with no parameters bound yet.
+    pub fn new(sql: &'static str) -> Self {
+        Self { sql, params: Vec::new() }
+    }
+
+    /// Binds the next parameter.
+    #[must_use]
+    pub fn bind(mut self, value: impl Into<Sql>) -> Self {
+        self.params.push(value.into());
+        self
+    }
+}
+
+/// A value in a column.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Sql {
+    /// `NULL`.
+    Null,
+    /// An integer, or a time in milliseconds since the epoch.
+    Integer(i64),
+    /// Text.
+    Text(String),
+}
+
+impl From<i64> for Sql {
+    fn from(integer: i64) -> Self {
+        Self::Integer(integer)
+    }
+}
+
+impl From<Timestamp> for Sql {
+    fn from(time: Timestamp) -> Self {
+        Self::Integer(time.as_millisecond())
+    }
+}
+
+impl From<String> for Sql {
+    fn from(text: String) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl From<&str> for Sql {
+    fn from(text: &str) -> Self {
+        Self::Text(text.to_owned())
+    }
+}
+
+impl<T: Into<Sql>> From<Option<T>> for Sql {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Null, Into::into)
+    }
+}
+
+/// The columns of one row, in the statement's order.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Row(pub Vec<Sql>);
+
+impl Row {
+    /// # Errors
+    /// The column is missing or holds something else.
+    pub fn text(&self, column: usize) -> Result<&str, StoreError> {
+        match self.0.get(column) {
+            Some(Sql::Text(text)) => Ok(text),
+            _ => Err(StoreError::database(format_args!("column {column} holds no text"))),
+        }
+    }
+
+    /// # Errors
+    /// The column is missing or holds something else.
+    pub fn integer(&self, column: usize) -> Result<i64, StoreError> {
+        match self.0.get(column) {
+            Some(Sql::Integer(integer)) => Ok(*integer),
+            _ => Err(StoreError::database(format_args!("column {column} holds no integer"))),
+        }
+    }
+}

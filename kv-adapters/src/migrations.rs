@@ -1,0 +1,50 @@
+//! The schema, which the service applies itself, so that deploying is one step.
+
+use crate::{Database, Statement, StoreError};
+
+/// Version `n` is the `n`th. A released migration never changes.
+const MIGRATIONS: [&str; 1] = [include_str!("../migrations/0001_initial.sql")];
+
+/// Brings the database up to date. Any number of callers may race.
+///
+/// # Errors
+/// The database fails.
+pub async fn migrate(database: &dyn Database) -> Result<(), StoreError> {
+    let mut applied = match version(database).await {
+        Ok(version) => version,
+        Err(_) => {
+            database
+                .query(Statement::new(
+                    "CREATE TABLE IF NOT EXISTS migrations (version INTEGER PRIMARY KEY)",
+                ))
+                .await?;
+            version(database).await?
+        }
+    };
+    for (number, migration) in (1..).zip(MIGRATIONS) {
+        if number <= applied {
+            continue;
+        }
+        // Of several callers, one inserts the number. The others' batches fail there, and roll back.
+        let claim = Statement::new("INSERT INTO migrations (version) VALUES (?1)").bind(number);
+        if let Err(error) =
+            database.batch([claim].into_iter().chain(statements(migration)).collect()).await
+        {
+            applied = version(database).await?;
+            if applied < number {
+                return Err(error);
+            }
+        }
+    }
+    Ok(())
+}
+
+async fn version(database: &dyn Database) -> Result<i64, StoreError> {
+    let rows =
+        database.query(Statement::new("SELECT coalesce(max(version), 0) FROM migrations")).await?;
+    rows.first().map_or(Ok(0), |row| row.integer(0))
+}
+
+fn statements(migration: &'static str) -> impl Iterator<Item = Statement> {
+    migration.split(';').map(str::trim).filter(|sql| !sql.is_empty()).map(Statement::new)
+}

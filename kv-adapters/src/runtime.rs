@@ -1,0 +1,55 @@
+//! Time, randomness, background work and the log. They are passed in, so tests never sleep.
+
+use std::pin::pin;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use futures_util::future::{Either, LocalBoxFuture, select};
+use jiff::Timestamp;
+
+/// The services of a platform that are not storage.
+#[async_trait(?Send)]
+pub trait Runtime {
+    /// The time, to the millisecond. On Workers it moves only across I/O.
+    fn now(&self) -> Timestamp;
+
+    /// Waits.
+    async fn sleep(&self, duration: Duration);
+
+    /// Bytes fit for keys.
+    fn random(&self) -> [u8; 32];
+
+    /// Writes one line to the platform's log.
+    fn log(&self, line: &str);
+
+    /// Does work that the answer need not wait for: after it where the platform can promise that,
+    /// and otherwise now.
+    async fn defer(&self, work: LocalBoxFuture<'static, ()>) {
+        work.await;
+    }
+}
+
+impl dyn Runtime + '_ {
+    /// 24 random hex digits.
+    pub fn random_id(&self) -> String {
+        hex::encode(&self.random()[..12])
+    }
+
+    /// The output of `work`, unless `limit` passes first. Then `work` is dropped.
+    pub async fn within<T>(&self, limit: Duration, work: impl Future<Output = T>) -> Option<T> {
+        match select(pin!(work), self.sleep(limit)).await {
+            Either::Left((output, _)) => Some(output),
+            Either::Right(_) => None,
+        }
+    }
+}
+
+/// `duration` after `start`, or the end of time.
+pub fn after(start: Timestamp, duration: Duration) -> Timestamp {
+    start.checked_add(duration).unwrap_or(Timestamp::MAX)
+}
+
+/// The time from `start` to `end`, or zero if `end` comes first, as it can between two clocks.
+pub fn elapsed(start: Timestamp, end: Timestamp) -> Duration {
+    Duration::try_from(end.duration_since(start)).unwrap_or_default()
+}

@@ -1,0 +1,69 @@
+use std::cell::RefCell;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use async_trait::async_trait;
+use spin_sdk::sqlite::{Connection, Value};
+
+use crate::{Database, Row, Sql, Statement, StoreError};
+
+/// One request's connections. Each runs one statement or transaction at a time.
+#[derive(Default)]
+pub(super) struct Sqlite {
+    idle: RefCell<Vec<Connection>>,
+}
+
+impl Sqlite {
+    async fn connect(&self) -> Result<Connection, StoreError> {
+        static JOURNAL_SET: AtomicBool = AtomicBool::new(false);
+        if let Some(connection) = self.idle.borrow_mut().pop() {
+            return Ok(connection);
+        }
+        let connection = Connection::open_default().await.map_err(StoreError::database)?;
+        if !JOURNAL_SET.swap(true, Ordering::Relaxed) {
+            // Only an optimisation: readers then pass writers. A hosted database may refuse it.
+            let _ = run(&connection, Statement::new("PRAGMA journal_mode = WAL")).await;
+        }
+        Ok(connection)
+    }
+}
+
+#[async_trait(?Send)]
+impl Database for Sqlite {
+    async fn query(&self, statement: Statement) -> Result<Vec<Row>, StoreError> {
+        let connection = self.connect().await?;
+        let rows = run(&connection, statement).await?;
+        self.idle.borrow_mut().push(connection);
+        Ok(rows)
+    }
+
+    /// After a failure the connection is dropped, which rolls the transaction back.
+    async fn batch(&self, statements: Vec<Statement>) -> Result<(), StoreError> {
+        let connection = self.connect().await?;
+        for statement in [Statement::new("BEGIN IMMEDIATE")]
+            .into_iter()
+            .chain(statements)
+            .chain([Statement::new("COMMIT")])
+        {
+            run(&connection, statement).await?;
+        }
+        self.idle.borrow_mut().push(connection);
+        Ok(())
+    }
+}
+
+async fn run(connection: &Connection, statement: Statement) -> Result<Vec<Row>, StoreError> {
+    let params = statement.params.into_iter().map(|value| match value {
+        Sql::Null => Value::Null,
+        Sql::Integer(integer) => Value::Integer(integer),
+        Sql::Text(text) => Value::Text(text),
+    });
+    let started = connection.execute(statement.sql, params).await.map_err(StoreError::database)?;
+    // A statement's failure shows only once its rows are read.
+    let rows = started.collect().await.map_err(StoreError::database)?;
+    let read = |value| match value {
+        Value::Integer(integer) => Sql::Integer(integer),
+        Value::Text(text) => Sql::Text(text),
+        Value::Null | Value::Real(_) | Value::Blob(_) => Sql::Null,
+    };
+    Ok(rows.into_iter().map(|row| Row(row.values.into_iter().map(read).collect())).collect())
+}

@@ -1,0 +1,34 @@
+use std::time::Duration;
+
+use async_trait::async_trait;
+use worker::{Env, KvStore};
+
+use crate::{HotCache, StoreError};
+
+/// KV refuses a shorter expiry, and one that does not fit 32 bits.
+const TTL_SECONDS: (u64, u64) = (60, 365 * 24 * 3600);
+
+pub(super) struct Kv(pub(super) Env);
+
+impl Kv {
+    fn store(&self) -> Result<KvStore, StoreError> {
+        self.0.kv("CACHE").map_err(StoreError::hot_cache)
+    }
+}
+
+#[async_trait(?Send)]
+impl HotCache for Kv {
+    async fn get(&self, key: &str) -> Result<Option<String>, StoreError> {
+        self.store()?.get(key).text().await.map_err(StoreError::hot_cache)
+    }
+
+    async fn put(&self, key: &str, value: &str, ttl: Duration) -> Result<(), StoreError> {
+        let put = self.store()?.put(key, value).map_err(StoreError::hot_cache)?;
+        let ttl = ttl.as_secs().clamp(TTL_SECONDS.0, TTL_SECONDS.1);
+        put.expiration_ttl(ttl).execute().await.map_err(StoreError::hot_cache)
+    }
+
+    async fn delete(&self, key: &str) -> Result<(), StoreError> {
+        self.store()?.delete(key).await.map_err(StoreError::hot_cache)
+    }
+}

@@ -1,0 +1,101 @@
+//! `cargo xtask dev`.
+
+use std::path::PathBuf;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use serde_json::Value;
+use xtask::Host;
+use xtask::server::{Launch, Server, client, free_port, setting_names};
+use xtask::shell::{command, target_dir};
+
+use crate::build_for;
+
+/// A page that the shipped fixtures have too.
+const EXAMPLE_URL: &str = "https://en.wikipedia.org/wiki/Lighthouse";
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Where to run
+    #[arg(long, value_enum, default_value = "worker")]
+    host: Host,
+    /// The port to listen on
+    #[arg(long, value_name = "N", default_value_t = 8787)]
+    port: u16,
+    /// The folder for keys and caches [default: under target/dev]
+    #[arg(long, value_name = "DIR")]
+    state: Option<PathBuf>,
+    /// Answer from the packages' fixtures, with no internet
+    #[arg(long)]
+    offline: bool,
+}
+
+pub(crate) fn run(args: &Args) -> Result<()> {
+    // Offline state is kept apart, so that a fixture is never served as the real page.
+    let default_state = || {
+        target_dir().join("dev").join(format!(
+            "{}{}",
+            args.host.name(),
+            if args.offline { "-offline" } else { "" }
+        ))
+    };
+    let mut launch = Launch::new(
+        args.host,
+        build_for(args.host)?,
+        args.state.clone().unwrap_or_else(default_state),
+    );
+    launch.port = Some(args.port).filter(|&port| port != 0);
+    let replay = args.offline.then(replay_fixtures).transpose()?;
+    for name in setting_names()? {
+        let value = match (name.as_str(), &replay) {
+            ("SIGNUP", _) => std::env::var(&name).ok().or(Some("open".to_owned())),
+            ("FETCH_VIA", Some(replay)) => Some(format!("{}/?url={{url}}", replay.url)),
+            _ => std::env::var(&name).ok(),
+        };
+        launch.settings.extend(value.map(|value| (name, value)));
+    }
+
+    let mut server = launch.start()?;
+    let (interrupt, interrupted) = mpsc::channel();
+    ctrlc::set_handler(move || _ = interrupt.send(()))?;
+    println!("\nsitely is running on {} ({}). Ctrl-C stops it.\n", server.url, args.host.name());
+    match sign_up(&server.url) {
+        Ok(key) => {
+            println!("Your key: {key}\n\nTry:\n");
+            println!(
+                "  curl -H 'Authorization: Bearer {key}' '{}/v1/extract?url={EXAMPLE_URL}'\n",
+                server.url
+            );
+        }
+        Err(error) => eprintln!("No key was made: {error:#}"),
+    }
+    while interrupted.recv_timeout(Duration::from_millis(200)).is_err() {
+        if !server.is_running() && interrupted.try_recv().is_err() {
+            bail!("the server stopped");
+        }
+    }
+    Ok(())
+}
+
+fn replay_fixtures() -> Result<Server> {
+    let (program, port) = (build_for(Host::Native)?, free_port(None)?);
+    Server::start(
+        command(program).args(["replay", "--port", &port.to_string(), "sites"]),
+        port,
+        None,
+    )
+}
+
+fn sign_up(server: &str) -> Result<String> {
+    let request = client(Duration::from_secs(30)).post(format!("{server}/v1/auth/signup"));
+    let request =
+        request.header("x-admin-secret", std::env::var("ADMIN_SECRET").unwrap_or_default());
+    let answer: Value = serde_json::from_reader(
+        request.send(r#"{"email": "dev@localhost"}"#)?.into_body().into_reader(),
+    )?;
+    answer["apiKey"]
+        .as_str()
+        .map(str::to_owned)
+        .with_context(|| answer["error"]["message"].to_string())
+}

@@ -1,0 +1,49 @@
+//! `cargo xtask test`: every check, quickest first.
+
+use anyhow::Result;
+use xtask::shell::{command, run_to_stdout, target_dir};
+use xtask::toolchain::{Toolchain, WASM_TARGET};
+
+/// The crates that are empty on any other target, with the features of each build of them.
+const WASM_BUILDS: [&[&str]; 2] = [
+    &[
+        "--package",
+        "sitely-worker",
+        "--package",
+        "sitely-probe",
+        "--features",
+        "sitely-probe/bench",
+    ],
+    &["--package", "sitely-spin", "--package", "sitely-probe", "--features", "sitely-probe/spin"],
+];
+
+pub(crate) fn run() -> Result<()> {
+    let toolchain = Toolchain::wasm()?.with_node()?;
+    run_to_stdout(command("cargo").args(["fmt", "--all", "--check"]))?;
+    run_to_stdout(command("cargo").args([
+        "clippy",
+        "--locked",
+        "--workspace",
+        "--all-targets",
+        "--",
+        "-D",
+        "warnings",
+    ]))?;
+    for build in WASM_BUILDS {
+        let mut clippy = toolchain.wasm_command("cargo")?;
+        run_to_stdout(
+            clippy
+                .args(["clippy", "--target", WASM_TARGET])
+                .args(build)
+                .args(["--", "-D", "warnings"]),
+        )?;
+    }
+    // This builds the Worker as a deploy does. The tests build the rest.
+    run_to_stdout(
+        toolchain
+            .wrangler()?
+            .args(["deploy", "--dry-run", "--outdir"])
+            .arg(target_dir().join("dry-run")),
+    )?;
+    run_to_stdout(command("cargo").args(["test", "--workspace", "--no-fail-fast"]))
+}
