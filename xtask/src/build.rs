@@ -51,9 +51,7 @@ impl Recipe {
             "WASM_BINDGEN_BIN",
             cargo_program("wasm-bindgen-cli", "wasm-bindgen", "wasm-bindgen")?,
         );
-        build
-            .env("ESBUILD_BIN", npm_program("esbuild"))
-            .env("WASM_OPT_BIN", npm_program("wasm-opt"));
+        build.env("ESBUILD_BIN", npm_program("esbuild"));
         let folder = self.output()?;
         build
             .current_dir(root().join(self.folder))

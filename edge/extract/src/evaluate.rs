@@ -61,6 +61,7 @@ impl Evaluator<'_> {
         let value = match &query.take {
             Take::Nothing => Value::Null,
             Take::Attribute(name) => element.attribute(name).into(),
+            Take::Name => element.name().to_ascii_lowercase().into(),
             Take::Text => content::text(cursor, dropped).into(),
             Take::OwnText => content::own_text(cursor).into(),
             Take::Lines => content::lines(cursor, dropped).into(),

@@ -12,6 +12,8 @@ pub enum Take {
     Nothing,
     /// One attribute, or null where the element lacks it.
     Attribute(String),
+    /// The element's name, in lower case.
+    Name,
     /// `textContent`.
     Text,
     /// The text of the element's own text nodes, without its children's.
@@ -63,7 +65,8 @@ impl Query {
 
     /// Whether a match can only be read once its element has ended.
     pub(crate) fn reads_content(&self) -> bool {
-        !matches!(self.take, Take::Nothing | Take::Attribute(_)) || !self.children.is_empty()
+        !matches!(self.take, Take::Nothing | Take::Attribute(_) | Take::Name)
+            || !self.children.is_empty()
     }
 
     /// Whether this query, or one below it, needs the attributes of elements with this name.

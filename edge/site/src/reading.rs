@@ -240,7 +240,7 @@ impl Judge<'_> {
     }
 
     fn starts_like_markup(&self) -> bool {
-        self.start.contains(&b'<')
+        self.start.iter().copied().find(u8::is_ascii_graphic) == Some(b'<')
     }
 
     fn check_content_type(&self) -> Result<(), ReadError> {

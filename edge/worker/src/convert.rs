@@ -14,7 +14,8 @@ pub(crate) fn incoming_request(request: &Request) -> Result<http::Request<ByteSt
     let mut converted = http::Request::builder()
         .method(raw.method().as_str())
         .uri(raw.url())
-        .body(chunks(raw.body()))?;
+        .body(chunks(raw.body()))
+        .map_err(|error| error.to_string())?;
     *converted.headers_mut() = header_map(request.headers());
     Ok(converted)
 }

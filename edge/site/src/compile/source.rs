@@ -173,6 +173,7 @@ impl<'d> FieldCompiler<'_, 'd> {
             ("lines", (Take::Lines, Reading::Taken)),
             ("html", (Take::Html, Reading::Taken)),
             ("outer_html", (Take::OuterHtml, Reading::Taken)),
+            ("name", (Take::Name, Reading::Taken)),
             ("exists", (Take::Nothing, Reading::Exists)),
             ("count", (Take::Nothing, Reading::Count)),
         ];

@@ -1,0 +1,212 @@
+//! The service on a real host, seen as a client sees it.
+
+use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use ureq::http::{HeaderMap, Request};
+use xtask::Host;
+use xtask::build::{self, Recipe};
+use xtask::server::{Launch, Server, client};
+
+use crate::origin::Origin;
+
+pub const ADMIN_SECRET: &str = "an admin secret for tests";
+const TEST_SITES: &str = "e2e/sites";
+
+/// The service for `host`, with the test packages in it. Built once.
+pub fn build(host: Host) -> PathBuf {
+    static BUILDS: [OnceLock<Result<PathBuf, String>>; 3] = [const { OnceLock::new() }; 3];
+    let built = BUILDS[host as usize].get_or_init(|| {
+        let built = match host {
+            Host::Worker => {
+                Recipe { extra_sites: Some(TEST_SITES), name: "e2e-worker", ..Recipe::WORKER }
+                    .worker()
+            }
+            Host::Spin => {
+                Recipe { extra_sites: Some(TEST_SITES), name: "e2e-spin", ..Recipe::SPIN }.spin()
+            }
+            // The same selection as `cargo test --workspace`, so nothing is compiled twice.
+            Host::Native => build::native(&["--quiet", "--workspace", "--tests", "--bins"]),
+        };
+        built.map_err(|error| format!("{error:#}"))
+    });
+    built.clone().unwrap()
+}
+
+pub struct Deployment {
+    pub host: Host,
+    pub origin: Origin,
+    /// Empty until [`sign_up`](Self::sign_up).
+    pub key: String,
+    launch: Launch,
+    server: Option<Server>,
+    state: TempDir,
+}
+
+impl Deployment {
+    /// A deployment with empty stores, an origin of its own and a key.
+    pub fn start(host: Host, settings: &[(&str, &str)]) -> Self {
+        let mut deployment = Self::start_keyless(host, settings);
+        deployment.key = deployment.sign_up();
+        deployment
+    }
+
+    pub fn start_keyless(host: Host, settings: &[(&str, &str)]) -> Self {
+        let (origin, state) = (Origin::start(), TempDir::new().unwrap());
+        let mut launch = Launch::new(host, build(host), state.path().to_owned());
+        launch.log = Some(state.path().join("host.log"));
+        launch.settings =
+            [("FETCH_VIA", origin.via.as_str()), ("ADMIN_SECRET", ADMIN_SECRET)].map(own).to_vec();
+        if host == Host::Native {
+            launch.arguments = vec!["--site".to_owned(), TEST_SITES.to_owned()];
+        }
+        let mut deployment = Self { host, origin, key: String::new(), launch, server: None, state };
+        deployment.restart(settings);
+        deployment
+    }
+
+    /// Stops the host and starts it again on the same stores, with these settings changed.
+    pub fn restart(&mut self, settings: &[(&str, &str)]) {
+        self.server = None;
+        self.launch
+            .settings
+            .retain(|(name, _)| !settings.iter().any(|(changed, _)| changed == name));
+        self.launch.settings.extend(settings.iter().copied().map(own));
+        self.server = Some(self.launch.start().unwrap());
+    }
+
+    pub fn sign_up(&self) -> String {
+        let body = json!({"email": "tests@example.com"}).to_string();
+        let answer =
+            self.send("POST", "/v1/auth/signup", &[("x-admin-secret", ADMIN_SECRET)], &body);
+        assert_eq!(answer.status, 201, "{answer:?}");
+        answer.json["apiKey"].as_str().unwrap().to_owned()
+    }
+
+    pub fn url(&self) -> &str {
+        &self.server.as_ref().unwrap().url
+    }
+
+    /// Everything that the host has printed.
+    pub fn log(&self) -> String {
+        String::from_utf8_lossy(&std::fs::read(self.state.path().join("host.log")).unwrap())
+            .into_owned()
+    }
+
+    pub fn state(&self) -> &std::path::Path {
+        self.state.path()
+    }
+
+    /// `GET /v1/extract`. `options` is empty or starts with `&`.
+    pub fn extract(&self, url: &str, options: &str) -> Answer {
+        self.get(&format!("/v1/extract?url={}{options}", encode(url)))
+    }
+
+    pub fn get(&self, path: &str) -> Answer {
+        self.call("GET", path, &[], "")
+    }
+
+    /// A request with this deployment's key.
+    pub fn call(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &str) -> Answer {
+        let bearer = format!("Bearer {}", self.key);
+        self.send(method, path, &[headers, &[("authorization", &bearer)]].concat(), body)
+    }
+
+    pub fn send(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &str) -> Answer {
+        let request = Request::builder().method(method).uri(format!("{}{path}", self.url()));
+        let request =
+            headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
+        let client = client(Duration::from_secs(90));
+        let response = if method == "POST" {
+            client.run(request.body(body).unwrap())
+        } else {
+            client.run(request.body(()).unwrap())
+        };
+        let (head, mut body) = response
+            .unwrap_or_else(|error| panic!("{method} {path:.200}: {error}\n{}", self.log()))
+            .into_parts();
+        let text = body.with_config().limit(64 << 20).read_to_string().unwrap();
+        Answer {
+            status: head.status.as_u16(),
+            headers: head.headers,
+            json: serde_json::from_str(&text).unwrap_or(text.into()),
+        }
+    }
+}
+
+fn own((name, value): (&str, &str)) -> (String, String) {
+    (name.to_owned(), value.to_owned())
+}
+
+pub fn encode(text: &str) -> String {
+    url::form_urlencoded::byte_serialize(text.as_bytes()).collect()
+}
+
+#[derive(Debug)]
+pub struct Answer {
+    pub status: u16,
+    pub headers: HeaderMap,
+    /// A body that is not JSON is a string here.
+    pub json: Value,
+}
+
+impl Answer {
+    pub fn header(&self, name: &str) -> &str {
+        self.headers.get(name).map_or("", |value| value.to_str().unwrap())
+    }
+
+    /// The data of a `success`.
+    #[track_caller]
+    pub fn data(&self) -> &Value {
+        assert_eq!(
+            (self.status, &self.json["status"]),
+            (200, &json!("success")),
+            "{:.600}",
+            self.json.to_string()
+        );
+        &self.json["data"]
+    }
+
+    /// Whether a `success` came from the cache.
+    #[track_caller]
+    pub fn cached(&self) -> bool {
+        self.data();
+        self.json["cached"].as_bool().unwrap()
+    }
+
+    /// Asserts an error's HTTP status and kind, and a part of its message.
+    #[track_caller]
+    pub fn assert_error(&self, http_status: u16, kind: &str, mentions: &str) {
+        let error = &self.json["error"];
+        assert_eq!(
+            (self.status, &error["kind"]),
+            (http_status, &json!(kind)),
+            "{:.600}",
+            self.json.to_string()
+        );
+        assert!(
+            error["message"].as_str().unwrap().contains(mentions),
+            "{error} does not mention {mentions:?}"
+        );
+    }
+
+    /// Asserts an envelope with no data.
+    #[track_caller]
+    pub fn assert_failure(&self, status: &str, kind: &str, mentions: &str) {
+        let http_status = match status {
+            "no_matching_site" => 404,
+            "rate_limited" => 429,
+            _ => 200,
+        };
+        self.assert_error(http_status, kind, mentions);
+        assert_eq!(
+            (&self.json["status"], self.json.get("data")),
+            (&json!(status), Some(&Value::Null)),
+            "{}",
+            self.json
+        );
+    }
+}

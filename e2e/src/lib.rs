@@ -1,0 +1,39 @@
+//! What the black-box tests share: a deployment on a real host, and the origin that it fetches from.
+
+pub mod corpus;
+pub mod deployment;
+pub mod origin;
+
+use libtest_mimic::{Arguments, Conclusion, Trial};
+use xtask::Host;
+
+pub const HOSTS: [Host; 3] = [Host::Native, Host::Worker, Host::Spin];
+
+/// Why a test on `host` cannot run here, if it cannot.
+pub fn obstacle(host: Host) -> Option<&'static str> {
+    static HAS_SPIN: std::sync::LazyLock<bool> =
+        std::sync::LazyLock::new(xtask::toolchain::has_spin);
+    (host == Host::Spin && !*HAS_SPIN).then_some("Spin 4 is not on PATH")
+}
+
+/// A test that is reported as ignored, with the reason, if there is an obstacle.
+pub fn trial(name: String, obstacle: Option<&str>, test: impl FnOnce() + Send + 'static) -> Trial {
+    let name = obstacle.map_or(name.clone(), |reason| format!("{name} (skipped: {reason})"));
+    let run = move || {
+        test();
+        Ok(())
+    };
+    Trial::test(name, run).with_ignored_flag(obstacle.is_some())
+}
+
+pub fn run(trials: Vec<Trial>) -> Conclusion {
+    libtest_mimic::run(&Arguments::from_args(), trials)
+}
+
+/// Pairs test functions with their paths.
+#[macro_export]
+macro_rules! named {
+    ($($test:path),* $(,)?) => {
+        &[$((stringify!($test), $test)),*]
+    };
+}

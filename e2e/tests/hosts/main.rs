@@ -1,0 +1,73 @@
+//! One black-box suite, unchanged for every host. `cargo test --workspace --test hosts -- native::`
+//! runs it on one.
+
+mod auth;
+mod bad_input;
+mod caching;
+mod discovery;
+mod extracting;
+mod real_pages;
+mod settings;
+
+use std::sync::{Arc, LazyLock};
+
+use sitely_e2e::deployment::{Deployment, build};
+use sitely_e2e::origin::Reply;
+use sitely_e2e::{HOSTS, corpus, obstacle, trial};
+use xtask::Host;
+
+/// Tests that share one deployment, each on hostnames of its own.
+type Shared = &'static [(&'static str, fn(&Deployment))];
+/// Tests that start their own.
+type Separate = &'static [(&'static str, fn(Host))];
+
+const SHARED: [(&str, Shared); 6] = [
+    ("auth", auth::TESTS),
+    ("bad_input", bad_input::TESTS),
+    ("caching", caching::TESTS),
+    ("discovery", discovery::TESTS),
+    ("extracting", extracting::TESTS),
+    ("real_pages", real_pages::TESTS),
+];
+const SEPARATE: [(&str, Separate); 1] = [("settings", settings::TESTS)];
+
+fn main() {
+    let mut trials =
+        vec![trial("spin::the_component_builds_and_is_valid".to_owned(), None, || {
+            assert!(build(Host::Spin).is_file())
+        })];
+    for host in HOSTS {
+        // The last test to let go of the deployment stops it.
+        let deployment = Arc::new(LazyLock::new(move || Deployment::start(host, &[])));
+        for (module, tests) in SHARED {
+            let obstacle = obstacle(host).or(corpus::obstacle().filter(|_| module == "real_pages"));
+            for &(name, test) in tests {
+                let deployment = Arc::clone(&deployment);
+                trials.push(trial(
+                    format!("{}::{module}::{name}", host.name()),
+                    obstacle,
+                    move || test(&deployment),
+                ));
+            }
+        }
+        for (module, tests) in SEPARATE {
+            let separate = |&(name, test): &(&str, fn(Host))| {
+                trial(format!("{}::{module}::{name}", host.name()), obstacle(host), move || {
+                    test(host)
+                })
+            };
+            trials.extend(tests.iter().map(separate));
+        }
+    }
+    sitely_e2e::run(trials).exit();
+}
+
+fn product_html(name: &str) -> String {
+    format!(
+        "<!doctype html><main><h1>{name}</h1><p class=price>1,299.50<ul><li class=tag>new<li class=tag>steel</ul></main>"
+    )
+}
+
+fn product(name: &str) -> Reply {
+    Reply::html(product_html(name))
+}

@@ -1,0 +1,55 @@
+//! The architecture's invariants, and the lists that have to be kept in step.
+
+use std::fs;
+
+use xtask::server::setting_names;
+use xtask::shell::root;
+
+const PLATFORM_SDKS: [&str; 6] = ["worker", "spin-sdk", "tokio", "rusqlite", "reqwest", "hyper"];
+
+/// Each core crate, and the workspace's crates that it may use.
+const LAYERS: [(&str, &[&str]); 4] = [
+    ("edge/extract", &[]),
+    ("edge/site", &["sitely-extract"]),
+    ("edge/fetch", &["sitely-kv-adapters"]),
+    ("edge/service", &["sitely-fetch", "sitely-kv-adapters", "sitely-site"]),
+];
+
+#[test]
+fn the_core_names_no_platform_and_depends_downwards() {
+    for (folder, allowed) in LAYERS {
+        let manifest: toml::Table =
+            fs::read_to_string(root().join(folder).join("Cargo.toml")).unwrap().parse().unwrap();
+        for name in manifest["dependencies"].as_table().unwrap().keys().map(String::as_str) {
+            assert!(
+                !PLATFORM_SDKS.contains(&name),
+                "{folder} depends on the platform crate {name}"
+            );
+            assert!(
+                !name.starts_with("sitely") || allowed.contains(&name),
+                "{folder} depends on {name}"
+            );
+        }
+    }
+}
+
+#[test]
+fn every_setting_is_in_the_spin_manifest_and_the_docs() {
+    let mut names = setting_names().unwrap();
+    names.sort();
+    assert_eq!(
+        names,
+        sitely_service::Settings::NAMES,
+        "spin.toml's [variables] differ from Settings::NAMES"
+    );
+    let [manifest, docs] = ["spin.toml", "docs/settings.md"]
+        .map(|file| fs::read_to_string(root().join(file)).unwrap());
+    for name in names {
+        let variable = name.to_ascii_lowercase();
+        assert!(
+            manifest.contains(&format!("{variable} = \"{{{{ {variable} }}}}\"")),
+            "spin.toml does not pass on {variable}"
+        );
+        assert!(docs.contains(&format!("`{name}`")), "docs/settings.md lacks {name}");
+    }
+}
