@@ -96,6 +96,8 @@ impl Toolchain {
             .env("CARGO_TARGET_DIR", wasm_target_dir())
             .env_remove("CARGO")
             .env_remove("LD_LIBRARY_PATH");
+        // worker-build sets this. Every wasm build does, so that they share what they compile.
+        command.env("WASM_BINDGEN_USE_JS_SYS", "1");
         Ok(command)
     }
 

@@ -55,7 +55,7 @@ pub struct Extraction<'p> {
 }
 
 enum Reader<'p> {
-    Stream(Stream<'p>),
+    Stream(Box<Stream<'p>>),
     Tree { source: String },
 }
 
@@ -67,7 +67,7 @@ impl<'p> Extraction<'p> {
             limits: options.limits,
             decoder: PageDecoder::new(options.content_type),
             reader: match options.driver {
-                Driver::Stream => Reader::Stream(Stream::new(plan, options.limits)),
+                Driver::Stream => Reader::Stream(Box::new(Stream::new(plan, options.limits))),
                 Driver::Tree => Reader::Tree { source: String::new() },
             },
             matches: vec![Matches::default(); plan.queries.len()],

@@ -26,19 +26,22 @@ pub(crate) trait TokenSink {
     fn token(&mut self, token: &Token<'_>);
 }
 
+/// lol_html is a rewriter, and wants somewhere to write.
+type Discard = fn(&[u8]);
+
 /// lol_html gave up on the page, and reads no more of it.
 pub(crate) struct TokenizerFailed;
 
 pub(crate) struct Tokenizer<S: TokenSink> {
     sink: Rc<RefCell<S>>,
     /// `None` after a failure, because another call would then panic.
-    stream: Option<TransformStream<Controller<S>, fn(&[u8])>>,
+    stream: Option<TransformStream<Controller<S>, Discard>>,
 }
 
 impl<S: TokenSink> Tokenizer<S> {
     pub(crate) fn new(sink: S) -> Self {
         let sink = Rc::new(RefCell::new(sink));
-        let discard: fn(&[u8]) = |_| {};
+        let discard: Discard = |_| {};
         let stream = TransformStream::new(TransformStreamSettings {
             transform_controller: Controller(Rc::clone(&sink)),
             output_sink: discard,

@@ -1,6 +1,7 @@
 //! The stream equals the tree on generated tag soup, cut anywhere.
 //!
 //! The seed is fixed. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` search further.
+#![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
 
 use std::cell::Cell;
 

@@ -1,4 +1,5 @@
 //! A page's charset is the HTML standard's, at any chunk size.
+#![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
 
 use encoding_rs::{Encoding, ISO_2022_JP, SHIFT_JIS, UTF_8, WINDOWS_1251, WINDOWS_1252};
 use sitely_extract::{Extraction, Options, Plan, Query, Selector, Take};

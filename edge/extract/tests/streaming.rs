@@ -1,4 +1,5 @@
 //! The stream answers early, holds little, and stays within its limits.
+#![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
 
 use sitely_extract::{
     Driver, Extracted, Extraction, LimitError, Limits, Options, Plan, Query, ReplayReason,

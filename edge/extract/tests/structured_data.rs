@@ -1,4 +1,5 @@
 //! JSON-LD and microdata.
+#![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
 
 use serde_json::{Value, json};
 use sitely_extract::{Extraction, JsonLd, Options, Plan, Query, Selector, Take};

@@ -183,7 +183,7 @@ fn an_incomplete_item_fails_its_list_unless_skipped() {
 
 #[test]
 fn transforms_cannot_multiply_their_input_without_bound() {
-    let doubling = vec!["{ replace = ['.+', '$0$0$0$0$0$0$0$0'] }"; 12].join(", ");
+    let doubling = ["{ replace = ['.+', '$0$0$0$0$0$0$0$0'] }"; 12].join(", ");
     assert_mentions(
         extract(&format!("n = {{ css = 'p', steps = [{doubling}] }}"), "<p>x"),
         "more than the limit",

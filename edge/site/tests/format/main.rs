@@ -1,4 +1,5 @@
 //! The definition format, through the crate's public interface.
+#![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
 
 mod fields;
 mod mistakes;
