@@ -21,13 +21,20 @@ pub fn build(host: Host) -> PathBuf {
     static BUILDS: [OnceLock<Result<PathBuf, String>>; 3] = [const { OnceLock::new() }; 3];
     let built = BUILDS[host as usize].get_or_init(|| {
         let built = match host {
-            Host::Worker => {
-                Recipe { extra_sites: Some(TEST_SITES), name: "e2e-worker", ..Recipe::WORKER }
-                    .worker()
+            Host::Worker => Recipe {
+                extra_sites: Some(TEST_SITES),
+                features: "faults",
+                name: "e2e-worker",
+                ..Recipe::WORKER
             }
-            Host::Spin => {
-                Recipe { extra_sites: Some(TEST_SITES), name: "e2e-spin", ..Recipe::SPIN }.spin()
+            .worker(),
+            Host::Spin => Recipe {
+                extra_sites: Some(TEST_SITES),
+                features: "faults",
+                name: "e2e-spin",
+                ..Recipe::SPIN
             }
+            .spin(),
             // The same selection as `cargo test --workspace`, so nothing is compiled twice.
             Host::Native => build::native(&["--quiet", "--workspace", "--tests", "--bins"]),
         };
@@ -41,7 +48,7 @@ pub struct Deployment {
     pub origin: Origin,
     /// Empty until [`sign_up`](Self::sign_up).
     pub key: String,
-    launch: Launch,
+    pub launch: Launch,
     server: Option<Server>,
     state: TempDir,
 }
@@ -58,8 +65,13 @@ impl Deployment {
         let (origin, state) = (Origin::start(), TempDir::new().unwrap());
         let mut launch = Launch::new(host, build(host), state.path().to_owned());
         launch.log = Some(state.path().join("host.log"));
-        launch.settings =
-            [("FETCH_VIA", origin.via.as_str()), ("ADMIN_SECRET", ADMIN_SECRET)].map(own).to_vec();
+        launch.settings = [
+            ("FETCH_VIA", origin.via.as_str()),
+            ("ADMIN_SECRET", ADMIN_SECRET),
+            ("RATE_LIMIT_PER_KEY_PER_MINUTE", "100000"),
+        ]
+        .map(own)
+        .to_vec();
         if host == Host::Native {
             launch.arguments = vec!["--site".to_owned(), TEST_SITES.to_owned()];
         }
@@ -94,6 +106,17 @@ impl Deployment {
     pub fn log(&self) -> String {
         String::from_utf8_lossy(&std::fs::read(self.state.path().join("host.log")).unwrap())
             .into_owned()
+    }
+
+    /// The first line of this level that the service logged for a request. Hosts pass lines on a little late.
+    pub fn logged(&self, request_id: &str, level: &str) -> Value {
+        let found = (0..100).find_map(|_| {
+            std::thread::sleep(Duration::from_millis(50));
+            let log = self.log();
+            let mut lines = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+            lines.find(|line| line["requestId"] == request_id && line["level"] == level)
+        });
+        found.unwrap_or_else(|| panic!("there is no {level} line for {request_id}"))
     }
 
     pub fn state(&self) -> &std::path::Path {

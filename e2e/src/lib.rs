@@ -30,6 +30,22 @@ pub fn run(trials: Vec<Trial>) -> Conclusion {
     libtest_mimic::run(&Arguments::from_args(), trials)
 }
 
+/// Runs `work` on `count` threads that start together, and returns what each gave.
+pub fn at_once<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    let start = std::sync::Barrier::new(count);
+    let run = &|index| {
+        start.wait();
+        work(index)
+    };
+    std::thread::scope(|scope| {
+        let threads: Vec<_> = (0..count).map(|index| scope.spawn(move || run(index))).collect();
+        threads
+            .into_iter()
+            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    })
+}
+
 /// Pairs test functions with their paths.
 #[macro_export]
 macro_rules! named {

@@ -33,7 +33,9 @@ fn main() {
                         Stores::open(folder.path()).unwrap().platform(Rc::new(SystemRuntime));
                     let runtime =
                         tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-                    return runtime.block_on(case(&platform)).unwrap();
+                    return tokio::task::LocalSet::new()
+                        .block_on(&runtime, case(&platform))
+                        .unwrap();
                 }
                 let answer = client(Duration::from_secs(60))
                     .get(format!("{}/contract/{name}", probe.0.url))

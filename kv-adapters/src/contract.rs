@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use futures_util::future::{LocalBoxFuture, try_join_all};
 
+use crate::gate::{Budget, Capacity, CapacityEvent, Flight, FlightEvent, FlightStatus, Spend};
 use crate::{Platform, Row, Sql, Statement, elapsed, migrate};
 
 type Outcome = Result<(), Box<dyn Error>>;
@@ -28,6 +29,10 @@ pub const CASES: &[(&str, Case)] = cases![
     database_batches_are_all_or_nothing,
     database_upserts_are_atomic,
     migrations_survive_a_race,
+    hot_cache_sweeps_only_what_has_expired,
+    gate_steps_are_atomic,
+    gate_hands_a_large_result_to_those_waiting,
+    gate_forgets_idle_cells,
     clock_moves_while_sleeping,
     random_bytes_differ,
 ];
@@ -138,6 +143,70 @@ async fn migrations_survive_a_race(Platform { database, .. }: &Platform) -> Outc
         &database.query(Statement::new("SELECT count(*) FROM cache_rows")).await?,
         &vec![Row(vec![Sql::Integer(0)])],
     )
+}
+
+async fn hot_cache_sweeps_only_what_has_expired(
+    Platform { hot_cache, runtime, .. }: &Platform,
+) -> Outcome {
+    for (key, ttl) in
+        [("a-expired", Duration::ZERO), ("b-kept", MINUTE), ("z-expired", Duration::ZERO)]
+    {
+        hot_cache.put(key, "value", ttl).await?;
+    }
+    runtime.sleep(Duration::from_millis(5)).await;
+    let mut swept = None;
+    // Slices too small for the whole store still get through it.
+    for limit in [2, 2, 2, 2, 2, 2, 100] {
+        swept = hot_cache.sweep(limit).await?.map(|deleted| deleted + swept.unwrap_or(0));
+    }
+    same(&(swept.unwrap_or(2), hot_cache.get("b-kept").await?.is_some()), &(2, true))
+}
+
+async fn gate_steps_are_atomic(Platform { database, gate, .. }: &Platform) -> Outcome {
+    migrate(database.as_ref()).await?;
+    let spend = Spend { units: 1, per_minute: 3, vouch: Some("key".to_owned()) };
+    let decisions = try_join_all((0..20).map(|_| gate.ask::<Budget>("atomic", &spend))).await?;
+    same(&decisions.iter().flatten().map(|spent| spent.granted).sum::<u32>(), &3)?;
+    same(&gate.ask::<Budget>("another", &Spend { vouch: None, ..spend }).await?, &None)
+}
+
+async fn gate_hands_a_large_result_to_those_waiting(
+    Platform { database, gate, .. }: &Platform,
+) -> Outcome {
+    migrate(database.as_ref()).await?;
+    let ask = async |event| gate.ask::<Flight>(AWKWARD_TEXT, &event).await;
+    let join = |caller: &str, awaiting: Option<&str>| FlightEvent::Join {
+        caller: caller.into(),
+        awaiting: awaiting.map(String::from),
+    };
+    let (land, result) = (
+        |result| FlightEvent::Land { caller: "first".into(), result },
+        "\"".repeat(LARGEST_RESULT_BYTES),
+    );
+    same(&ask(join("first", None)).await?, &FlightStatus::Lead)?;
+    same(&ask(join("second", None)).await?, &FlightStatus::Await("first".into()))?;
+    same(&ask(land(None)).await?, &FlightStatus::ResultWanted)?;
+    same(&ask(land(Some(result.clone()))).await?, &FlightStatus::Done)?;
+    same(&(ask(join("second", Some("first"))).await? == FlightStatus::Landed(result)), &true)?;
+    same(&ask(join("later", None)).await?, &FlightStatus::Lead)
+}
+
+async fn gate_forgets_idle_cells(Platform { database, gate, runtime, .. }: &Platform) -> Outcome {
+    migrate(database.as_ref()).await?;
+    let take = async |name, duration| {
+        gate.ask::<Capacity>(
+            name,
+            &CapacityEvent::Take { caller: runtime.random_id(), limit: 1, duration },
+        )
+        .await
+    };
+    same(
+        &(take("brief", Duration::from_millis(20)).await?, take("held", MINUTE).await?),
+        &(true, true),
+    )?;
+    runtime.sleep(Duration::from_millis(40)).await;
+    same(&gate.sweep(100).await?.is_none_or(|deleted| deleted >= 1), &true)?;
+    same(&(take("brief", MINUTE).await?, take("held", MINUTE).await?), &(true, false))
 }
 
 async fn clock_moves_while_sleeping(Platform { runtime, .. }: &Platform) -> Outcome {

@@ -3,9 +3,11 @@
 //! Futures here are not `Send`: two of the three platforms have one thread, and the third runs one
 //! executor per thread.
 
+mod cache;
 #[cfg(feature = "contract")]
 pub mod contract;
 mod database;
+pub mod gate;
 mod migrations;
 #[cfg(feature = "native")]
 pub mod native;
@@ -21,6 +23,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
+pub use crate::cache::{CacheEntry, Retention, sweep_cache_rows};
 pub use crate::database::{Database, Row, Sql, Statement};
 pub use crate::migrations::migrate;
 pub use crate::runtime::{Runtime, after, elapsed};
@@ -32,8 +35,20 @@ pub struct Platform {
     pub hot_cache: Rc<dyn HotCache>,
     /// Everything that must last.
     pub database: Rc<dyn Database>,
+    /// What every isolate must agree on.
+    pub gate: Rc<dyn gate::Gate>,
     /// Time, randomness and the log.
     pub runtime: Rc<dyn Runtime>,
+    /// Ties the log's warnings to their request.
+    pub request_id: Rc<str>,
+}
+
+impl Platform {
+    /// Logs a backend's failure, for a caller that can go on without it.
+    pub fn forgive<T>(&self, result: Result<T, StoreError>) -> Option<T> {
+        let line = |error: StoreError| serde_json::json!({"level": "warn", "requestId": *self.request_id, "message": error.to_string()});
+        result.map_err(|error| self.runtime.log(&line(error).to_string())).ok()
+    }
 }
 
 /// A store that may lose or lag anything. Keys are at most 200 bytes, and values 2 MB.
@@ -47,6 +62,10 @@ pub trait HotCache {
 
     /// Removes a value, if there is one.
     async fn delete(&self, key: &str) -> Result<(), StoreError>;
+
+    /// Looks at up to `limit` values, and says how many it deleted because they had expired, unless
+    /// the backend does that by itself.
+    async fn sweep(&self, limit: usize) -> Result<Option<usize>, StoreError>;
 }
 
 /// A backend failed.
@@ -61,6 +80,11 @@ impl StoreError {
     /// The hot cache failed.
     pub fn hot_cache(cause: impl Display) -> Self {
         Self { store: "hot cache", cause: cause.to_string() }
+    }
+
+    /// The gate failed.
+    pub fn gate(cause: impl Display) -> Self {
+        Self { store: "gate", cause: cause.to_string() }
     }
 
     /// The database failed.

@@ -3,7 +3,8 @@
 use crate::{Database, Statement, StoreError};
 
 /// Version `n` is the `n`th. A released migration never changes.
-const MIGRATIONS: [&str; 1] = [include_str!("../migrations/0001_initial.sql")];
+const MIGRATIONS: [&str; 2] =
+    [include_str!("../migrations/0001_initial.sql"), include_str!("../migrations/0002_gate.sql")];
 
 /// Brings the database up to date. Any number of callers may race.
 ///

@@ -35,6 +35,24 @@ impl dyn Runtime + '_ {
         hex::encode(&self.random()[..12])
     }
 
+    /// The output of `work`, with `renew` run beside it often enough to keep a [lease](crate::gate::LEASE).
+    pub async fn renewing<T>(&self, work: impl Future<Output = T>, renew: impl AsyncFn()) -> T {
+        let mut work = pin!(work);
+        loop {
+            if let Some(output) = self.within(crate::gate::LEASE / 3, &mut work).await {
+                return output;
+            }
+            // A renewal is always seen through, so that it cannot overtake the release that follows.
+            match select(&mut work, pin!(renew())).await {
+                Either::Left((output, renewal)) => {
+                    renewal.await;
+                    return output;
+                }
+                Either::Right(_) => {}
+            }
+        }
+    }
+
     /// The output of `work`, unless `limit` passes first. Then `work` is dropped.
     pub async fn within<T>(&self, limit: Duration, work: impl Future<Output = T>) -> Option<T> {
         match select(pin!(work), self.sleep(limit)).await {

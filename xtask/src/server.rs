@@ -131,6 +131,7 @@ pub fn setting_names() -> Result<Vec<String>> {
         .as_table()
         .into_iter()
         .flat_map(Table::keys)
+        .filter(|name| *name != "private_networks_blocked")
         .map(|name| name.to_ascii_uppercase())
         .collect())
 }

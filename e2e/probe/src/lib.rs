@@ -9,6 +9,8 @@
 #[cfg(feature = "bench")]
 mod bench;
 
+#[cfg(feature = "worker")]
+pub use sitely_kv_adapters::worker::GateCell;
 use sitely_kv_adapters::{Platform, contract};
 
 async fn run_case(path: &str, platform: &Platform) -> String {

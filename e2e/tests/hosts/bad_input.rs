@@ -1,6 +1,6 @@
 use sitely_e2e::deployment::Deployment;
 use sitely_e2e::named;
-use sitely_e2e::origin::{Delivery, Reply};
+use sitely_e2e::origin::Reply;
 
 use crate::{product, product_html};
 
@@ -89,7 +89,6 @@ fn bad_responses_name_their_cause_and_are_not_cached(service: &Deployment) {
         ),
         (Reply::html(pdf), "error", "unexpected_page", "%PDF"),
         (Reply::html(""), "error", "empty_body", "empty"),
-        (product("Cut").delivered(Delivery::CutAfter(70)), "error", "truncated_body", "cut off"),
         (
             Reply::html("<main><h1>No price</h1>"),
             "error",

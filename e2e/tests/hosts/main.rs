@@ -3,11 +3,17 @@
 
 mod auth;
 mod bad_input;
+mod bad_origins;
 mod caching;
 mod discovery;
 mod extracting;
+mod fetching;
+mod operating;
+mod outages;
+mod politeness;
 mod real_pages;
 mod settings;
+mod walks;
 
 use std::sync::{Arc, LazyLock};
 
@@ -21,15 +27,23 @@ type Shared = &'static [(&'static str, fn(&Deployment))];
 /// Tests that start their own.
 type Separate = &'static [(&'static str, fn(Host))];
 
-const SHARED: [(&str, Shared); 6] = [
+const SHARED: [(&str, Shared); 9] = [
     ("auth", auth::TESTS),
     ("bad_input", bad_input::TESTS),
     ("caching", caching::TESTS),
     ("discovery", discovery::TESTS),
     ("extracting", extracting::TESTS),
+    ("fetching", fetching::TESTS),
+    ("outages", outages::TESTS),
     ("real_pages", real_pages::TESTS),
+    ("walks", walks::TESTS),
 ];
-const SEPARATE: [(&str, Separate); 1] = [("settings", settings::TESTS)];
+const SEPARATE: [(&str, Separate); 4] = [
+    ("politeness", politeness::TESTS),
+    ("bad_origins", bad_origins::TESTS),
+    ("operating", operating::TESTS),
+    ("settings", settings::TESTS),
+];
 
 fn main() {
     let mut trials =

@@ -6,7 +6,7 @@ use sitely_e2e::origin::Reply;
 use sitely_e2e::{corpus, named};
 
 pub const TESTS: crate::Shared =
-    named![wikipedia_articles, half_an_article_is_an_error, hacker_news_pages];
+    named![wikipedia_articles, half_an_article_is_an_error, hacker_news_pages, toscrape_pages];
 
 /// Several pages share a URL, so each is asked for afresh.
 fn extract(service: &Deployment, page: &corpus::Page) -> Answer {
@@ -106,5 +106,38 @@ fn hacker_news_pages(service: &Deployment) {
         "error",
         "unexpected_page",
         ".fatitem",
+    );
+}
+
+fn toscrape_pages(service: &Deployment) {
+    let pages = corpus::pages("sites", "toscrape/");
+    pages.iter().for_each(|page| service.origin.serve(&page.url, Reply::html(page.bytes())));
+    // The corpus ends after the second page of quotes.
+    let walk = service.get("/v1/sites/quotes.toscrape.com/quotes?n=1&paginate=true");
+    let expected = json!({
+        "/quotes/0/author": "Albert Einstein", "/quotes/10/author": "Marilyn Monroe", "/quotes/10/tags/1": "heartbreak",
+        "/quotes/10/authorUrl": "https://quotes.toscrape.com/author/Marilyn-Monroe", "/quotes/20": null,
+    });
+    assert_values(&pages[0], walk.data(), &expected);
+    assert_eq!(
+        (&walk.json["pagination"]["pagesReturned"], &walk.json["pagination"]["error"]["kind"]),
+        (&json!(2), &json!("not_found"))
+    );
+
+    let listing = service.extract("https://books.toscrape.com/", "");
+    assert_eq!(
+        (&listing.json["pagination"]["totalPages"], &listing.json["pagination"]["totalItems"]),
+        (&json!(50), &json!(1000))
+    );
+    let first = &listing.data()["books"][0];
+    let book = service.extract(first["url"].as_str().unwrap(), "");
+    let shared = json!({"/title": "A Light in the Attic", "/price": 51.77, "/currency": "GBP", "/rating": 3});
+    [first, &book.data()["book"]]
+        .into_iter()
+        .for_each(|data| assert_values(&pages[0], data, &shared));
+    assert_values(
+        &pages[0],
+        &book.data()["book"],
+        &json!({"/upc": "a897fe39b1053632", "/stock": 22, "/category": "Poetry"}),
     );
 }

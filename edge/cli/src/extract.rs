@@ -1,5 +1,6 @@
 //! `sitely extract`: the service's own path, on stores that end with the command.
 
+use std::cell::Cell;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -12,6 +13,7 @@ use serde_json::Value;
 use sitely_fetch::{ByteStream, Outbound, Transport, TransportError};
 use sitely_kv_adapters::native::{Stores, SystemRuntime};
 use sitely_service::Host;
+use sitely_site::parse_url;
 
 use crate::transport::HttpClient;
 use crate::{block_on, packages, print_json, saved, usage};
@@ -32,12 +34,17 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let setting = |name: &str| {
-        std::env::var(name).ok().filter(|_| name != "FETCH_VIA" || args.file.is_none())
+    let setting = |name: &str| match (name, &args.file) {
+        // A file needs no gateway, and nothing that it leads to is reached.
+        ("FETCH_VIA", Some(_)) => None,
+        ("FETCH_ALLOW_HOSTS", Some(_)) => parse_url(&args.url)
+            .ok()
+            .and_then(|url| Some(format!("{}:{}", url.host()?, url.port_or_known_default()?))),
+        _ => std::env::var(name).ok(),
     };
     let service = packages::service(&args.site, setting)?;
     let transport: Rc<dyn Transport> = match &args.file {
-        Some(file) => Rc::new(SavedPage(saved::read(file)?.into())),
+        Some(file) => Rc::new(SavedPage(Cell::new(Some(saved::read(file)?.into())))),
         None => Rc::new(HttpClient::new()?),
     };
     let host = Host { platform: Stores::in_memory()?.platform(Rc::new(SystemRuntime)), transport };
@@ -57,12 +64,20 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     error.map_or(Ok(()), |message| Err(anyhow!("{message}")))
 }
 
-/// Answers every request with one body.
-struct SavedPage(Bytes);
+/// Answers the first request for a page with the file, and robots.txt and any follow-up with 404.
+struct SavedPage(Cell<Option<Bytes>>);
 
 #[async_trait(?Send)]
 impl Transport for SavedPage {
-    async fn send(&self, _: Outbound) -> Result<Response<ByteStream>, TransportError> {
-        Ok(Response::new(stream::iter([Ok(self.0.clone())]).boxed_local()))
+    async fn send(&self, request: Outbound) -> Result<Response<ByteStream>, TransportError> {
+        let body = if request.url.path() == "/robots.txt" { None } else { self.0.take() };
+        let status = if body.is_some() { StatusCode::OK } else { StatusCode::NOT_FOUND };
+        let mut response = Response::new(stream::iter(body.map(Ok)).boxed_local());
+        *response.status_mut() = status;
+        Ok(response)
+    }
+
+    fn blocks_private_addresses(&self) -> bool {
+        true
     }
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::{Arc, mpsc};
 use std::thread;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use bytes::Bytes;
@@ -17,6 +18,8 @@ use sitely_service::{Host, Service};
 
 use crate::transport::HttpClient;
 use crate::{block_on, listen, packages};
+
+const MAINTENANCE_INTERVAL: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -40,20 +43,34 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         .with_context(|| format!("cannot keep state in {}", args.state.display()))?;
     let listener = listen::bind(SocketAddr::new(args.address, args.port))?;
     let (stopped, first_to_stop) = mpsc::channel();
-    for _ in 0..thread::available_parallelism().map_or(1, NonZero::get) {
+    for index in 0..thread::available_parallelism().map_or(1, NonZero::get) {
         let (service, stores, listener, stopped) =
             (Arc::clone(&service), stores.clone(), listener.try_clone()?, stopped.clone());
-        thread::spawn(move || stopped.send(block_on(serve(service, stores, listener))));
+        thread::spawn(move || stopped.send(block_on(serve(service, stores, listener, index == 0))));
     }
     drop(stopped);
     first_to_stop.recv()?
 }
 
-async fn serve(service: Arc<Service>, stores: Stores, listener: TcpListener) -> Result<()> {
+async fn serve(
+    service: Arc<Service>,
+    stores: Stores,
+    listener: TcpListener,
+    maintains: bool,
+) -> Result<()> {
     let host = Host {
         platform: stores.platform(Rc::new(SystemRuntime)),
         transport: Rc::new(HttpClient::new()?),
     };
+    if maintains {
+        let (service, host) = (Arc::clone(&service), host.clone());
+        tokio::task::spawn_local(async move {
+            loop {
+                service.maintain(&host).await;
+                tokio::time::sleep(MAINTENANCE_INTERVAL).await;
+            }
+        });
+    }
     listen::accept(listener, async move |request, _| {
         let request = request.map(|body| {
             body.into_data_stream()

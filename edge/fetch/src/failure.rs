@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use http::StatusCode;
 use serde::{Deserialize, Serialize};
 
 /// Why a URL yielded no data.
@@ -16,6 +15,8 @@ pub struct Failure {
     pub message: String,
     /// When it is worth asking again.
     pub retry_after: Option<Duration>,
+    /// For a challenge, whose it is.
+    pub service: Option<String>,
 }
 
 /// The causes of a [`Failure`]. In an envelope they are `error.kind`, in snake case.
@@ -27,8 +28,23 @@ pub enum FailureKind {
     NoMatchingSite,
     /// The host's package has no page for the URL.
     NoMatchingPage,
+    /// The cursor was altered, or belongs to another walk or version.
+    InvalidCursor,
 
-    /// The site is throttling.
+    /// The URL guard refuses the URL.
+    UrlRefused,
+    /// The site's robots.txt disallows the URL.
+    ForbiddenByRobots,
+    /// The site's robots.txt cannot be read, and there is no earlier copy.
+    RobotsUnreachable,
+    /// The host's breaker is open.
+    CircuitOpen,
+    /// The host gate cannot be reached.
+    GateUnavailable,
+    /// The service has as many fetches under way as it may.
+    Overloaded,
+
+    /// The site is throttling, or the caller's or the host's rate limit is spent.
     RateLimited,
     /// The site refuses access.
     Blocked,
@@ -50,7 +66,7 @@ pub enum FailureKind {
     BadResponse,
     /// The redirects did not end.
     TooManyRedirects,
-    /// A redirect led outside the package's origins.
+    /// A redirect, a next page or a follow-up led outside the package's origins.
     OutsideOrigins,
     /// The body is larger than the limit.
     ResponseTooLarge,
@@ -76,7 +92,7 @@ pub enum FailureKind {
 impl Failure {
     /// A failure with no advice on when to ask again.
     pub fn new(kind: FailureKind, message: impl ToString) -> Self {
-        Self { kind, message: message.to_string(), retry_after: None }
+        Self { kind, message: message.to_string(), retry_after: None, service: None }
     }
 
     /// Adds advice on when to ask again.
@@ -85,17 +101,25 @@ impl Failure {
         Self { retry_after: retry_after.into(), ..self }
     }
 
-    pub(crate) fn of_status(host: &str, status: StatusCode) -> Option<Self> {
-        let kind = match status.as_u16() {
-            200..=299 => return None,
-            401 | 403 | 451 => FailureKind::Blocked,
-            404 | 410 => FailureKind::NotFound,
-            429 => FailureKind::RateLimited,
-            408 | 500..=599 => FailureKind::Transient,
-            _ => FailureKind::BadResponse,
-        };
-        let reason =
-            status.canonical_reason().map(|reason| format!(" {reason}")).unwrap_or_default();
-        Some(Self::new(kind, format_args!("{host} answered {}{reason}", status.as_u16())))
+    pub(crate) fn gate_unavailable() -> Self {
+        Self::new(
+            FailureKind::GateUnavailable,
+            "the host gate is not answering, so nothing is fetched",
+        )
+    }
+}
+
+impl FailureKind {
+    /// Whether the same request may well succeed in a moment, and so is retried.
+    pub fn is_transient(self) -> bool {
+        matches!(
+            self,
+            Self::ConnectionFailed | Self::Timeout | Self::TruncatedBody | Self::Transient
+        )
+    }
+
+    /// Whether it counts towards opening the host's breaker.
+    pub(crate) fn harms_host(self) -> bool {
+        self.is_transient() || matches!(self, Self::RateLimited | Self::Blocked | Self::Captcha)
     }
 }

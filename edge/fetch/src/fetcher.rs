@@ -1,196 +1,234 @@
-//! A URL's response: redirects followed by hand, under one deadline.
+//! A URL's response: attempts, and the redirects within each.
 
-use std::str::FromStr;
 use std::time::Duration;
 
-use http::{HeaderMap, HeaderValue, StatusCode, header};
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use sitely_kv_adapters::Platform;
+use http::{HeaderMap, HeaderValue, header};
+use jiff::Timestamp;
+use sitely_kv_adapters::gate::HostLimits;
+use sitely_kv_adapters::{Platform, elapsed};
 use url::Url;
 
-use crate::{Body, Failure, FailureKind, Outbound, Transport};
+use crate::cookies::CookieJar;
+use crate::{
+    Body, Failure, FailureKind, FetchRequest, FetchSettings, Fetched, Outbound, Transport,
+    TransportError,
+};
 
-/// The operator's choices about fetching.
-#[derive(Debug, Clone)]
-pub struct FetchSettings {
-    /// The time for one fetch, from its first request to the end of its body.
-    pub timeout: Duration,
-    /// The size of a body after decompression.
-    pub max_bytes: usize,
-    /// The redirects in one fetch.
-    pub max_redirects: usize,
-    /// A gateway that every request goes to instead.
-    pub via: Option<Via>,
-}
-
-/// The URL of a gateway, with `{url}` where the target goes.
-#[derive(Debug, Clone)]
-pub struct Via(String);
-
-impl FromStr for Via {
-    type Err = &'static str;
-
-    fn from_str(template: &str) -> Result<Self, Self::Err> {
-        let sample = Url::parse(&template.replace("{url}", "%2F"))
-            .ok()
-            .filter(|_| template.contains("{url}"));
-        let valid = sample.is_some_and(|url| matches!(url.scheme(), "http" | "https"));
-        valid
-            .then(|| Self(template.to_owned()))
-            .ok_or("an http or https URL with {url} in its path or query")
-    }
-}
-
-impl Via {
-    fn route(&self, target: &Url) -> Result<Url, url::ParseError> {
-        Url::parse(
-            &self.0.replace(
-                "{url}",
-                &utf8_percent_encode(target.as_str(), NON_ALPHANUMERIC).to_string(),
-            ),
-        )
-    }
-}
-
-/// What to fetch.
-pub struct FetchRequest<'r> {
-    /// Where to start.
-    pub url: &'r Url,
-    /// Headers for every hop.
-    pub headers: HeaderMap,
-    /// Whether a redirect may lead to a URL.
-    pub within: &'r dyn Fn(&Url) -> bool,
-}
-
-/// The response at the end of the redirects.
-#[non_exhaustive]
-pub struct Fetched {
-    /// The URL that answered.
-    pub url: Url,
-    /// Its status.
-    pub status: StatusCode,
-    /// Its headers.
-    pub headers: HeaderMap,
-    /// Its body, not yet read.
-    pub body: Body,
-}
-
-impl Fetched {
-    /// The failure that the status amounts to.
-    ///
-    /// # Errors
-    /// It is not 2xx.
-    pub fn check_status(&self) -> Result<(), Failure> {
-        Failure::of_status(self.url.authority(), self.status).map_or(Ok(()), Err)
-    }
-}
+/// Each is varied by a quarter either way.
+const RETRY_DELAYS: [Duration; 3] =
+    [Duration::from_millis(250), Duration::from_secs(1), Duration::from_secs(4)];
+/// How long a single request waits for its host.
+const PATIENCE: Duration = Duration::from_secs(5);
+/// No waiting eats into the last of the time, so that the request waited for has a chance.
+const RESERVE: Duration = Duration::from_secs(1);
+/// For a host with no stated pace.
+const DEFAULT_MAX_CONCURRENT: usize = 2;
 
 /// Makes requests on behalf of one incoming request.
 pub struct Fetcher<'f> {
     /// The operator's choices.
     pub settings: &'f FetchSettings,
-    /// The `User-Agent` to send.
+    /// The `User-Agent` to send. robots.txt is read for its first word.
     pub user_agent: HeaderValue,
     /// The host's backends.
     pub platform: &'f Platform,
     /// The host's HTTP client.
     pub transport: &'f dyn Transport,
+    /// When the incoming request's time is up.
+    pub deadline: Timestamp,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Errand {
+    Page,
+    /// Takes a slot but no token, and is not itself subject to robots.txt.
+    Robots,
+}
+
+enum Hop<T> {
+    Redirect(Url),
+    Read(T),
 }
 
 impl Fetcher<'_> {
-    /// Fetches a URL and has `read` consume the response, all within the timeout.
+    /// Fetches a URL and has `read` consume the response. `read` runs within the timeout, and its
+    /// failure counts like any other: a transient one is retried, and the host gate hears of it.
     ///
     /// # Errors
-    /// The fetch fails, or `read` does.
+    /// The URL may not be fetched, the host cannot be, or the last attempt fails.
     pub async fn fetch<T>(
         &self,
         request: &FetchRequest<'_>,
         read: impl AsyncFn(Fetched) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
-        let timeout = self.settings.timeout;
-        let fetched = self
-            .platform
-            .runtime
-            .within(timeout, async { read(self.follow(request).await?).await })
-            .await;
-        fetched.unwrap_or_else(|| {
-            let (host, limit) = (request.url.authority(), timeout.as_millis());
-            let message = format_args!(
-                "{host} did not finish answering within the limit of {limit} ms (FETCH_TIMEOUT_MS)"
-            );
+        let mut result = self.attempt(request, Errand::Page, &read).await;
+        for delay in RETRY_DELAYS {
+            let failure = match result {
+                Err(failure) if failure.kind.is_transient() => failure,
+                settled => return settled,
+            };
+            let jitter = 0.75 + f64::from(self.platform.runtime.random()[0]) / 510.0;
+            let delay = delay.mul_f64(jitter).max(failure.retry_after.unwrap_or_default());
+            if delay + RESERVE > self.remaining() || delay > PATIENCE {
+                return Err(failure);
+            }
+            self.platform.runtime.sleep(delay).await;
+            result = match self.attempt(request, Errand::Page, &read).await {
+                // What the site did says more than that the gate then closed.
+                Err(refusal) if refusal.kind == FailureKind::CircuitOpen => {
+                    return Err(failure.retry_after(refusal.retry_after));
+                }
+                retried => retried,
+            };
+        }
+        result
+    }
+
+    pub(crate) async fn attempt<T>(
+        &self,
+        request: &FetchRequest<'_>,
+        errand: Errand,
+        read: &impl AsyncFn(Fetched) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let runtime = &self.platform.runtime;
+        let (mut url, mut cookies, mut time_left) =
+            (request.url.clone(), CookieJar::default(), self.settings.timeout);
+        for _ in 0..=self.settings.max_redirects {
+            let public_only = self.settings.allowed_hosts.judge(&url)?;
+            if !(request.within)(&url) {
+                let message = format_args!(
+                    "the page leads to {:.200}, outside the package's origins",
+                    url.origin().ascii_serialization()
+                );
+                return Err(Failure::new(FailureKind::OutsideOrigins, message));
+            }
+            let crawl_delay =
+                if errand == Errand::Page { self.check_robots(&url, request).await? } else { None };
+            let host = url.host_str().unwrap_or_default().trim_end_matches('.');
+            let permit = self
+                .admit(host, self.limits(request, errand, crawl_delay), self.patience(request)?)
+                .await?;
+
+            let mut headers = request.headers.clone();
+            cookies.add_to(&mut headers, &url);
+            request.validators.inspect(|validators| validators.add_to(&mut headers, &url));
+            let exchange = async {
+                let fetched = self.send(&url, headers, public_only, errand).await?;
+                let Some(next) = fetched.redirect_target()? else {
+                    fetched.check_encoding()?;
+                    return read(fetched).await.map(Hop::Read);
+                };
+                cookies.store(&url, &fetched.headers, runtime.now());
+                Ok(Hop::Redirect(next))
+            };
+            let started = runtime.now();
+            match permit.spend_on(self.in_time(host, time_left, exchange)).await? {
+                Hop::Read(output) => return Ok(output),
+                Hop::Redirect(next) => url = next,
+            }
+            time_left = time_left.saturating_sub(elapsed(started, runtime.now()));
+        }
+        let limit = self.settings.max_redirects;
+        Err(Failure::new(
+            FailureKind::TooManyRedirects,
+            format_args!(
+                "the page redirects more than the limit of {limit} times (FETCH_MAX_REDIRECTS)"
+            ),
+        ))
+    }
+
+    /// The time until the deadline.
+    pub fn remaining(&self) -> Duration {
+        elapsed(self.platform.runtime.now(), self.deadline)
+    }
+
+    fn patience(&self, request: &FetchRequest<'_>) -> Result<Duration, Failure> {
+        match self.remaining() {
+            Duration::ZERO => Err(Failure::new(
+                FailureKind::Timeout,
+                "the request's time ran out (REQUEST_TIMEOUT_MS)",
+            )),
+            remaining => Ok(remaining.saturating_sub(RESERVE).min(if request.patient {
+                Duration::MAX
+            } else {
+                PATIENCE
+            })),
+        }
+    }
+
+    fn limits(
+        &self,
+        request: &FetchRequest<'_>,
+        errand: Errand,
+        crawl_delay: Option<Duration>,
+    ) -> HostLimits {
+        let rate = request
+            .pace
+            .map_or(self.settings.default_rps, |pace| pace.requests_per_second)
+            .min(self.settings.max_rps);
+        let interval = Duration::try_from_secs_f64(rate.recip())
+            .unwrap_or(Duration::MAX)
+            .max(crawl_delay.unwrap_or_default());
+        HostLimits {
+            interval: (errand == Errand::Page).then_some(interval),
+            max_concurrent: request.pace.map_or(DEFAULT_MAX_CONCURRENT, |pace| pace.max_concurrent),
+        }
+    }
+
+    async fn in_time<T>(
+        &self,
+        host: &str,
+        time_left: Duration,
+        exchange: impl Future<Output = Result<T, Failure>>,
+    ) -> Result<T, Failure> {
+        let finished =
+            self.platform.runtime.within(time_left.min(self.remaining()), exchange).await;
+        finished.unwrap_or_else(|| {
+            let limit = self.settings.timeout.as_millis();
+            let message = format_args!("{host} did not finish answering in time: a fetch has {limit} ms (FETCH_TIMEOUT_MS), within REQUEST_TIMEOUT_MS");
             Err(Failure::new(FailureKind::Timeout, message))
         })
     }
 
-    async fn follow(&self, request: &FetchRequest<'_>) -> Result<Fetched, Failure> {
-        let mut url = request.url.clone();
-        for _ in 0..=self.settings.max_redirects {
-            let fetched = self.send(url, request.headers.clone()).await?;
-            let Some(next) = redirect_target(&fetched)? else { return Ok(fetched) };
-            if !(request.within)(&next) {
-                let message = format_args!(
-                    "the page redirects to {}, outside the package's origins",
-                    next.origin().ascii_serialization()
-                );
-                return Err(Failure::new(FailureKind::OutsideOrigins, message));
-            }
-            url = next;
-        }
-        let message = format_args!(
-            "the page redirects more than the limit of {} times (FETCH_MAX_REDIRECTS)",
-            self.settings.max_redirects
-        );
-        Err(Failure::new(FailureKind::TooManyRedirects, message))
-    }
-
-    async fn send(&self, url: Url, mut headers: HeaderMap) -> Result<Fetched, Failure> {
-        let unreachable = |cause: &dyn std::fmt::Display| {
-            Failure::new(
+    async fn send(
+        &self,
+        url: &Url,
+        mut headers: HeaderMap,
+        public_only: bool,
+        errand: Errand,
+    ) -> Result<Fetched, Failure> {
+        let failed = |error: TransportError| match error {
+            TransportError::PrivateAddress => Failure::new(
+                FailureKind::UrlRefused,
+                format_args!("{} is not fetched: {error}", url.authority()),
+            ),
+            _ => Failure::new(
                 FailureKind::ConnectionFailed,
-                format_args!("{} could not be reached: {cause}", url.authority()),
-            )
+                format_args!("{} could not be reached: {error}", url.authority()),
+            ),
         };
         headers.insert(header::USER_AGENT, self.user_agent.clone());
-        // Workers decode no others.
         headers.insert(header::ACCEPT_ENCODING, HeaderValue::from_static("gzip, br"));
-        let routed =
-            self.settings.via.as_ref().map_or_else(|| Ok(url.clone()), |via| via.route(&url));
-        let outbound = Outbound { url: routed.map_err(|error| unreachable(&error))?, headers };
-        let (head, chunks) =
-            self.transport.send(outbound).await.map_err(|error| unreachable(&error))?.into_parts();
-
-        let encoding = head
-            .headers
-            .get(header::CONTENT_ENCODING)
-            .map(|name| String::from_utf8_lossy(name.as_bytes()).to_lowercase());
-        if let Some(encoding) = encoding
-            .filter(|name| name.contains("zstd") || name.contains("deflate") || name.contains(','))
-        {
-            let message =
-                format_args!("the body is encoded as {encoding:.40?}, which was not asked for");
-            return Err(Failure::new(FailureKind::BadResponse, message));
-        }
+        let outbound = match &self.settings.via {
+            None => Outbound { url: url.clone(), headers, public_only },
+            Some(via) => Outbound {
+                url: via.route(url).map_err(|error| failed(TransportError::connection(&error)))?,
+                headers,
+                public_only: false,
+            },
+        };
+        let (head, chunks) = self.transport.send(outbound).await.map_err(failed)?.into_parts();
+        // robots.txt has a limit of its own, at which it is cut and read.
+        let body = Body::new(
+            chunks,
+            if errand == Errand::Page { self.settings.max_bytes } else { usize::MAX },
+        );
         Ok(Fetched {
-            url,
+            url: url.clone(),
             status: head.status,
             headers: head.headers,
-            body: Body::new(chunks, self.settings.max_bytes),
+            body,
+            received_at: self.platform.runtime.now(),
         })
     }
-}
-
-fn redirect_target(fetched: &Fetched) -> Result<Option<Url>, Failure> {
-    let is_redirect = matches!(fetched.status.as_u16(), 301..=303 | 307 | 308);
-    let Some(location) = fetched.headers.get(header::LOCATION).filter(|_| is_redirect) else {
-        return Ok(None);
-    };
-    let mut target =
-        fetched.url.join(&String::from_utf8_lossy(location.as_bytes())).map_err(|error| {
-            Failure::new(
-                FailureKind::BadResponse,
-                format_args!("the page redirects to something that is not a URL: {error}"),
-            )
-        })?;
-    target.set_fragment(None);
-    Ok(Some(target))
 }

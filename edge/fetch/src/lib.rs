@@ -1,15 +1,33 @@
 //! The one way out: every request that sitely makes to another site goes through a [`Fetcher`].
+//!
+//! ```text
+//! each attempt ─▶ each hop ─▶ URL guard ─▶ robots.txt ─▶ host gate ─▶ request ─▶ outcome to the gate
+//! ```
 
+mod admission;
 mod body;
+mod challenge;
+mod coalesce;
+mod cookies;
 #[cfg(feature = "decompress")]
 mod decompress;
 mod failure;
 mod fetcher;
+mod guard;
+mod request;
+mod response;
+mod robots;
+mod settings;
 mod transport;
 
 pub use body::Body;
+pub use coalesce::coalesce;
 #[cfg(feature = "decompress")]
 pub use decompress::decompressed;
 pub use failure::{Failure, FailureKind};
-pub use fetcher::{FetchRequest, FetchSettings, Fetched, Fetcher, Via};
+pub use fetcher::Fetcher;
+pub use guard::{AllowedHosts, public_addresses};
+pub use request::{FetchRequest, Pace, Validators};
+pub use response::Fetched;
+pub use settings::{FetchSettings, Via};
 pub use transport::{ByteStream, Outbound, Transport, TransportError};

@@ -18,6 +18,8 @@ pub struct Outbound {
     pub url: Url,
     /// With which headers.
     pub headers: HeaderMap,
+    /// Whether the address that the name resolves to must be public, where the host can see it.
+    pub public_only: bool,
 }
 
 /// Sends requests. It follows no redirect, sets no deadline and retries nothing.
@@ -25,6 +27,9 @@ pub struct Outbound {
 pub trait Transport {
     /// Returns the response with its body decompressed. Dropping the future ends the request.
     async fn send(&self, request: Outbound) -> Result<Response<ByteStream>, TransportError>;
+
+    /// Whether a name that resolves to a private address cannot be reached through this transport.
+    fn blocks_private_addresses(&self) -> bool;
 }
 
 /// An exchange failed below HTTP.
@@ -33,15 +38,19 @@ pub enum TransportError {
     /// The name, the connection or TLS failed, or the connection broke.
     #[error("{0}")]
     Connection(String),
+    /// The name resolves to an address that is not public.
+    #[error("its name resolves to a private or local address")]
+    PrivateAddress,
     /// The body is not what its `Content-Encoding` says.
     #[error("{0}")]
     Encoding(String),
 }
 
 impl TransportError {
-    /// A connection failure, described by its innermost cause.
+    /// The failure at the bottom of an HTTP client's error.
     pub fn connection(error: &(dyn Error + 'static)) -> Self {
         let innermost = std::iter::successors(Some(error), |error| (*error).source()).last();
-        Self::Connection(innermost.unwrap_or(error).to_string())
+        let innermost = innermost.unwrap_or(error);
+        innermost.downcast_ref().cloned().unwrap_or_else(|| Self::Connection(innermost.to_string()))
     }
 }

@@ -30,8 +30,8 @@ pub(crate) fn set_header(response: &mut Response<String>, name: HeaderName, valu
 pub(crate) struct ApiError {
     #[serde(skip)]
     status: StatusCode,
-    kind: &'static str,
-    message: String,
+    pub(crate) kind: &'static str,
+    pub(crate) message: String,
     #[serde(skip)]
     header: Option<(HeaderName, &'static str)>,
 }

@@ -3,11 +3,15 @@
 //! A key is `sitely_sk_` and, in base64url, a key version, 24 random bytes and a 16-byte tag over
 //! those and the tenant. A forged key fails on its tag, before any storage call. Only its hash is stored.
 
+use std::time::Duration;
+
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use hmac::{Hmac, Mac};
 use http::{StatusCode, header};
 use sha2::{Digest, Sha256};
+use sitely_fetch::{Failure, FailureKind};
+use sitely_kv_adapters::gate::{Budget, Spend};
 use sitely_kv_adapters::{Runtime, Statement};
 use subtle::ConstantTimeEq;
 
@@ -45,24 +49,96 @@ fn mac(snapshot: &Snapshot, signed: &[u8]) -> Hmac<Sha256> {
     snapshot.stored_mac("api-key").chain_update(&snapshot.root_tenant).chain_update(signed)
 }
 
-pub(crate) async fn authenticate(call: &Call<'_>) -> Result<(), ApiError> {
-    let refuse = |kind, message| {
-        ApiError::new(StatusCode::UNAUTHORIZED, kind, message)
-            .with_header(header::WWW_AUTHENTICATE, "Bearer")
-    };
-    let invalid = || refuse("invalid_api_key", "the API key is not valid");
-    let bearer = call.header("authorization").and_then(|value| value.split_once(' '));
-    let Some((_, text)) = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) else {
-        return Err(refuse(
-            "missing_api_key",
-            "send an API key as `Authorization: Bearer sitely_sk_…`; POST /v1/auth/signup makes one",
-        ));
-    };
-    let key = ApiKey::verified(text.trim(), &*call.snapshot().await?).ok_or_else(invalid)?;
-    let lookup = Statement::new("SELECT id FROM api_keys WHERE hash = ?1").bind(key.hash());
-    let rows =
-        call.platform.database.query(lookup).await.map_err(|error| call.unavailable(&error))?;
-    if rows.is_empty() { Err(invalid()) } else { Ok(()) }
+/// The holder of a key whose tag is right.
+pub(crate) struct Caller {
+    key_hash: String,
+}
+
+/// What a caller's budget granted.
+pub(crate) struct Grant {
+    pub(crate) granted: u32,
+    next_in: Duration,
+}
+
+impl Grant {
+    pub(crate) fn refusal(&self, call: &Call<'_>) -> Failure {
+        let limit = call.settings.key_requests_per_minute;
+        let message = format_args!(
+            "this key is at its limit of {limit} requests a minute (RATE_LIMIT_PER_KEY_PER_MINUTE)"
+        );
+        Failure::new(FailureKind::RateLimited, message).retry_after(self.next_in)
+    }
+}
+
+impl Caller {
+    pub(crate) async fn of(call: &Call<'_>) -> Result<Self, ApiError> {
+        let bearer = call.header("authorization").and_then(|value| value.split_once(' '));
+        let Some((_, text)) = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+        else {
+            return Err(unauthorized(
+                "missing_api_key",
+                "send an API key as `Authorization: Bearer sitely_sk_…`; POST /v1/auth/signup makes one",
+            ));
+        };
+        let key =
+            ApiKey::verified(text.trim(), &*call.snapshot().await?).ok_or_else(invalid_key)?;
+        Ok(Self { key_hash: key.hash() })
+    }
+
+    /// Checks that the key exists, and takes up to `units` from its budget. The gate remembers a key,
+    /// so the database is asked only when it does not, or is down. Then the budget goes uncounted.
+    pub(crate) async fn spend(&self, call: &Call<'_>, units: u32) -> Result<Grant, ApiError> {
+        let (platform, per_minute) = (&call.platform, call.settings.key_requests_per_minute);
+        let spend = async |vouch| {
+            platform.forgive(
+                platform
+                    .gate
+                    .ask::<Budget>(&self.key_hash, &Spend { units, per_minute, vouch })
+                    .await,
+            )
+        };
+        let spent = match spend(None).await.flatten() {
+            Some(spent) => Some(spent),
+            None => spend(Some(self.key_id(call).await?)).await.flatten(),
+        };
+        let Some(spent) = spent else {
+            return Ok(Grant { granted: units, next_in: Duration::ZERO });
+        };
+        call.log("keyId", &spent.key_id);
+        call.note_budget(spent.remaining);
+        Ok(Grant { granted: spent.granted, next_in: spent.next_in })
+    }
+
+    async fn key_id(&self, call: &Call<'_>) -> Result<String, ApiError> {
+        let lookup =
+            Statement::new("SELECT id FROM api_keys WHERE hash = ?1").bind(self.key_hash.as_str());
+        let rows =
+            call.platform.database.query(lookup).await.map_err(|error| call.unavailable(error))?;
+        rows.first()
+            .ok_or_else(invalid_key)?
+            .text(0)
+            .map(str::to_owned)
+            .map_err(|error| call.unavailable(error))
+    }
+}
+
+fn unauthorized(kind: &'static str, message: &str) -> ApiError {
+    ApiError::new(StatusCode::UNAUTHORIZED, kind, message)
+        .with_header(header::WWW_AUTHENTICATE, "Bearer")
+}
+
+fn invalid_key() -> ApiError {
+    unauthorized("invalid_api_key", "the API key is not valid")
+}
+
+pub(crate) fn require_admin_secret(call: &Call<'_>, why: &str) -> Result<(), ApiError> {
+    let message =
+        format_args!("{why}: it needs the ADMIN_SECRET setting's value in `X-Admin-Secret`");
+    if has_admin_secret(call) {
+        Ok(())
+    } else {
+        Err(ApiError::new(StatusCode::FORBIDDEN, "invalid_admin_secret", message))
+    }
 }
 
 /// With no secret set, nothing passes.

@@ -6,13 +6,16 @@ mod answer;
 mod auth;
 mod call;
 mod extract;
+#[cfg(feature = "faults")]
+mod faults;
+mod maintenance;
 mod routes;
 mod settings;
 mod snapshot;
 
 use std::rc::Rc;
 
-use http::{Request, Response};
+use http::{Method, Request, Response};
 use sitely_fetch::{ByteStream, Transport};
 use sitely_kv_adapters::Platform;
 use sitely_site::{HostnameTaken, Package, Registry};
@@ -82,8 +85,24 @@ impl Service {
     /// Answers one request. Every failure is an answer too.
     pub async fn handle(&self, host: &Host, request: Request<ByteStream>) -> Response<String> {
         let call = Call::new(self, host, Some(&request));
-        let answer = routes::dispatch(&call, request).await.unwrap_or_else(Response::from);
-        call.finish(answer)
+        #[cfg(feature = "faults")]
+        let call = faults::inject(call);
+        let wants_body = request.method() != Method::HEAD;
+        let answer = routes::dispatch(&call, request)
+            .await
+            .inspect_err(|error| call.log("error", error.kind));
+        call.finish(answer.unwrap_or_else(Response::from))
+            .map(|body| if wants_body { body } else { String::new() })
+    }
+
+    /// Does the scheduled work: slices of it, until there is no more or ten are done.
+    pub async fn maintain(&self, host: &Host) {
+        let call = Call::new::<()>(self, host, None);
+        for _ in 0..10 {
+            if !maintenance::run_slice(&call).await.is_ok_and(|swept| swept.more) {
+                break;
+            }
+        }
     }
 
     /// Answers as `GET /v1/extract?<query>` would, but without a key. For the command line.

@@ -12,10 +12,15 @@ use url::Url;
 const DAY_MS: u64 = 24 * 3600 * 1000;
 
 /// The operator's settings.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Settings {
     pub(crate) admin_secret: Option<String>,
+    pub(crate) signing_secret: Option<String>,
     pub(crate) signup_is_open: bool,
+    pub(crate) key_requests_per_minute: u32,
+    pub(crate) request_timeout: Duration,
+    pub(crate) max_walk_pages: usize,
+    pub(crate) max_batch_entries: usize,
     pub(crate) public_url: Option<Url>,
     pub(crate) stale_grace: Duration,
     pub(crate) user_agent: Option<HeaderValue>,
@@ -38,21 +43,30 @@ impl Settings {
     /// The name of every setting, for hosts that have to ask for each in advance.
     pub const NAMES: &[&str] = &[
         "ADMIN_SECRET",
+        "BATCH_MAX_ENTRIES",
         "CACHE_STALE_GRACE_MS",
         "EXTRACT_MAX_DEPTH",
         "EXTRACT_MAX_LIST_ITEMS",
         "EXTRACT_MAX_NODES",
         "EXTRACT_MAX_RESULT_BYTES",
         "EXTRACT_MAX_STEPS",
+        "FETCH_ALLOW_HOSTS",
+        "FETCH_DEFAULT_RPS",
         "FETCH_MAX_BYTES",
         "FETCH_MAX_REDIRECTS",
+        "FETCH_MAX_RPS",
         "FETCH_TIMEOUT_MS",
         "FETCH_USER_AGENT",
         "FETCH_VIA",
         "PUBLIC_URL",
+        "RATE_LIMIT_PER_KEY_PER_MINUTE",
         "REQUEST_MAX_BODY_BYTES",
         "REQUEST_MAX_URL_BYTES",
+        "REQUEST_TIMEOUT_MS",
+        "SERVER_MAX_INFLIGHT_EXTRACTIONS",
+        "SIGNING_SECRET",
         "SIGNUP",
+        "WALK_MAX_PAGES",
     ];
 
     pub(crate) fn read(lookup: &dyn Fn(&str) -> Option<String>) -> Result<Self, SettingError> {
@@ -76,6 +90,15 @@ impl Settings {
             |text: &str| text.parse().ok().filter(|_| text.is_ascii()).ok_or("printable ASCII");
         Ok(Self {
             admin_secret: source.text("ADMIN_SECRET"),
+            signing_secret: source.text("SIGNING_SECRET"),
+            key_requests_per_minute: source.number(
+                "RATE_LIMIT_PER_KEY_PER_MINUTE",
+                60,
+                1..=1_000_000_000,
+            )?,
+            request_timeout: source.millis("REQUEST_TIMEOUT_MS", 30_000, 100..=600_000)?,
+            max_walk_pages: source.number("WALK_MAX_PAGES", 20, 1..=1000)?,
+            max_batch_entries: source.number("BATCH_MAX_ENTRIES", 20, 1..=1000)?,
             signup_is_open: source.parse("SIGNUP", signup)?.unwrap_or(false),
             public_url: source.parse("PUBLIC_URL", public_url)?,
             stale_grace: source.millis("CACHE_STALE_GRACE_MS", 7 * DAY_MS, 0..=365 * DAY_MS)?,
@@ -84,6 +107,14 @@ impl Settings {
                 timeout: source.millis("FETCH_TIMEOUT_MS", 15_000, 1..=300_000)?,
                 max_bytes: source.number("FETCH_MAX_BYTES", 8 << 20, 1..=256 << 20)?,
                 max_redirects: source.number("FETCH_MAX_REDIRECTS", 5, 0..=20)?,
+                default_rps: source.number("FETCH_DEFAULT_RPS", 2.0, 0.001..=100_000.0)?,
+                max_rps: source.number("FETCH_MAX_RPS", 20.0, 0.001..=100_000.0)?,
+                max_in_flight: source.number(
+                    "SERVER_MAX_INFLIGHT_EXTRACTIONS",
+                    100,
+                    1..=100_000,
+                )?,
+                allowed_hosts: source.parse("FETCH_ALLOW_HOSTS", str::parse)?.unwrap_or_default(),
                 via: source.parse("FETCH_VIA", str::parse)?,
             },
             read,

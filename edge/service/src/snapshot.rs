@@ -74,14 +74,17 @@ pub(crate) struct SnapshotCell(Mutex<Option<Arc<Snapshot>>>);
 impl SnapshotCell {
     pub(crate) async fn get(&self, platform: &Platform) -> Result<Arc<Snapshot>, StoreError> {
         let slot = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let kept =
-            slot().clone().filter(|kept| elapsed(kept.loaded_at, platform.runtime.now()) < MAX_AGE);
-        match kept {
-            Some(snapshot) => Ok(snapshot),
-            None => {
-                let snapshot = Arc::new(Snapshot::load(platform).await?);
-                Ok(Arc::clone(slot().insert(snapshot)))
-            }
+        let kept = slot().clone();
+        if let Some(kept) =
+            kept.as_ref().filter(|kept| elapsed(kept.loaded_at, platform.runtime.now()) < MAX_AGE)
+        {
+            return Ok(Arc::clone(kept));
+        }
+        match (Snapshot::load(platform).await, kept) {
+            (Ok(loaded), _) => Ok(Arc::clone(slot().insert(Arc::new(loaded)))),
+            (Err(error), None) => Err(error),
+            // A database that is down has not changed either.
+            (Err(error), Some(kept)) => Ok(platform.forgive(Err(error)).unwrap_or(kept)),
         }
     }
 }

@@ -61,7 +61,7 @@ pub fn fixture_path(folder: &Path, page: &Page, fixture: &Fixture) -> PathBuf {
         .chain(fixture.params.iter().map(|(name, value)| format!("{name}={value}\n")))
         .collect();
     let name = hex::encode(&Sha256::digest(lines)[..6]);
-    folder.join("fixtures").join(&page.key).join(name).with_extension(if page.is_json {
+    folder.join("fixtures").join(&page.key).join(name).with_extension(if page.questions.is_json {
         "json"
     } else {
         "html"

@@ -2,13 +2,13 @@
 
 use std::ops::ControlFlow;
 
-use http::{HeaderMap, StatusCode, header};
 use serde_json::{Map, Value};
-use sitely_extract::{Driver, Extraction, LimitError, Limits, Matches, Options, Report};
+use sitely_extract::{Driver, LimitError, Limits, Matches, Report};
 use url::Url;
 
-use crate::field::{Evaluator, Interruption, JsonLdSoFar, PageView, Wait};
-use crate::{FieldReport, Target, quoted};
+use crate::field::{Evaluator, Field, Interruption, JsonLdSoFar, PageView, Wait};
+use crate::follow_up::{Followed, MAX_FOLLOW_UPS};
+use crate::{Document, DocumentReader, FieldReport, FollowUp, Response, Target, quoted};
 
 /// Fields are checked after each slice, so a large chunk is not read further than it need be.
 const SLICE_BYTES: usize = 16 * 1024;
@@ -16,28 +16,6 @@ const SLICE_BYTES: usize = 16 * 1024;
 const QUOTED_BYTES: usize = 40;
 /// How near the end of a body `ends_with` is looked for. Proxies append scripts and comments.
 const TAIL_BYTES: usize = 16 * 1024;
-
-/// A response without its body.
-#[derive(Debug, Clone)]
-pub struct Response {
-    /// The URL after redirects.
-    pub url: Url,
-    /// The status.
-    pub status: StatusCode,
-    /// The headers.
-    pub headers: HeaderMap,
-}
-
-impl Response {
-    /// A 200 with no headers, as for a saved page.
-    pub fn ok(url: Url) -> Self {
-        Self { url, status: StatusCode::OK, headers: HeaderMap::new() }
-    }
-
-    pub(crate) fn content_type(&self) -> Option<&str> {
-        self.headers.get(header::CONTENT_TYPE)?.to_str().ok()
-    }
-}
 
 /// How to read a page, and the most that it may cost.
 #[derive(Debug, Clone, Copy)]
@@ -65,6 +43,10 @@ pub struct PageData {
     pub data: Map<String, Value>,
     /// The URL of the next page, if there is one.
     pub next: Option<Url>,
+    /// How many pages there are in all, if the page says.
+    pub total_pages: Option<u64>,
+    /// How many items there are on all the pages, if the page says.
+    pub total_items: Option<u64>,
     /// What became of each field that was tried, by path, in the definition's order.
     pub fields: Vec<(String, FieldReport)>,
     /// How the extractor fared.
@@ -96,100 +78,88 @@ pub enum ReadError {
     Validation { field: String },
     #[error("the list `{field}` has more than the limit of {limit} items")]
     TooManyItems { field: String, limit: usize },
+    #[error("the page needs more than the limit of {MAX_FOLLOW_UPS} follow-up requests")]
+    TooManyFollowUps,
     #[error(transparent)]
     Limit(#[from] LimitError),
 }
 
-/// A response being read.
+/// A page's response being read.
 pub struct Reading<'r> {
-    body: Body<'r>,
+    reader: DocumentReader<'r>,
+    judge: Judge<'r>,
+    wait: Option<Wait>,
+    /// The last bytes so far, where the page has an `ends_with`.
+    tail: Vec<u8>,
+}
+
+/// A page whose body has been read to its end, and which may still need follow-up requests.
+pub struct Ended<'r> {
+    document: Document,
     judge: Judge<'r>,
 }
 
-enum Body<'r> {
-    Html(Box<Extraction<'r>>),
-    Json(Vec<u8>),
+/// How far an [`Ended`] page has got.
+#[derive(Debug)]
+pub enum Progress<'r> {
+    /// It is done.
+    Data(PageData),
+    /// Fetch this, [supply](Ended::supply) the outcome, and ask again.
+    Fetch(FollowUp<'r>),
 }
 
-/// Everything but the body's own reader, which ends before the verdict is made.
+/// Turns matches into a verdict, as often as it is asked.
 struct Judge<'r> {
     target: &'r Target<'r>,
-    response: &'r Response,
     options: ReadOptions,
     json_ld: JsonLdSoFar,
-    wait: Option<Wait>,
-    length: usize,
+    followed: Followed,
+    /// The body's first bytes, for messages.
     start: Vec<u8>,
-    tail: Vec<u8>,
 }
 
 impl Target<'_> {
     /// Starts reading a response to this target.
-    pub fn read<'r>(&'r self, response: &'r Response, options: ReadOptions) -> Reading<'r> {
-        let body = if self.page.is_json {
-            Body::Json(Vec::new())
-        } else {
-            let options = Options {
-                driver: options.driver,
-                content_type: response.content_type(),
-                limits: options.limits,
-            };
-            Body::Html(Box::new(Extraction::new(&self.page.plan, &options)))
-        };
-        let (json_ld, start, tail) = Default::default();
+    pub fn read<'r>(&'r self, response: &Response, options: ReadOptions) -> Reading<'r> {
+        let (json_ld, followed, start) = Default::default();
         Reading {
-            body,
-            judge: Judge {
-                target: self,
-                response,
-                options,
-                json_ld,
-                wait: None,
-                length: 0,
-                start,
-                tail,
-            },
+            reader: DocumentReader::new(&self.page.questions, response, options),
+            judge: Judge { target: self, options, json_ld, followed, start },
+            wait: None,
+            tail: Vec::new(),
         }
     }
 }
 
-impl Reading<'_> {
-    /// Reads a whole body.
+impl<'r> Reading<'r> {
+    /// Reads a whole body. Any follow-up request counts as failed.
     ///
     /// # Errors
-    /// As for [`finish`](Self::finish).
+    /// The response is not this page, lacks a required field, or goes past a limit.
     pub fn run(mut self, body: &[u8]) -> Result<PageData, ReadError> {
-        self.write(body).break_value().unwrap_or_else(|| self.finish())
+        if let ControlFlow::Break(outcome) = self.write(body) {
+            return outcome;
+        }
+        let mut ended = self.end()?;
+        loop {
+            match ended.progress()? {
+                Progress::Data(data) => return Ok(data),
+                Progress::Fetch(follow_up) => {
+                    ended.supply(follow_up, Err("it was not made".to_owned()))
+                }
+            }
+        }
     }
 
     /// Reads the next bytes. Breaks with the outcome as soon as no later byte can change it, and
     /// the rest of the body need not be fetched.
     pub fn write(&mut self, chunk: &[u8]) -> ControlFlow<Result<PageData, ReadError>> {
-        let judge = &mut self.judge;
-        if let Err(error) = judge.check_content_type() {
-            return ControlFlow::Break(Err(error));
-        }
         for slice in chunk.chunks(SLICE_BYTES) {
-            judge.observe(slice);
-            let extraction = match &mut self.body {
-                Body::Html(extraction) => extraction,
-                Body::Json(bytes) => {
-                    bytes.extend_from_slice(slice);
-                    continue;
-                }
-            };
-            let written = extraction.write(slice);
-            let may_stop =
-                judge.target.page.ends_with.is_none() && judge.start.len() == QUOTED_BYTES;
-            if may_stop && judge.wait.is_none_or(|wait| wait.is_over(extraction.matches())) {
-                match judge.decide(extraction.matches(), None, extraction.report()) {
-                    Ok(data) => return ControlFlow::Break(Ok(data)),
-                    Err(Interruption::Fail(error)) => return ControlFlow::Break(Err(error)),
-                    Err(Interruption::Wait(wait)) => judge.wait = Some(wait),
-                }
-            }
-            if let Err(limit) = written {
-                return ControlFlow::Break(Err(limit.into()));
+            self.keep_edges(slice);
+            let written = self.reader.write(slice);
+            // A limit counts only if the fields were not settled before it was met.
+            if let Some(outcome) = self.early_outcome().or(written.err().map(Err)) {
+                return ControlFlow::Break(outcome);
             }
         }
         ControlFlow::Continue(())
@@ -198,74 +168,54 @@ impl Reading<'_> {
     /// Ends the body.
     ///
     /// # Errors
-    /// The response is not this page, lacks a required field, or goes past a limit.
-    pub fn finish(self) -> Result<PageData, ReadError> {
-        let Self { body, mut judge } = self;
-        judge.check_content_type()?;
-        if judge.length == 0 {
-            return Err(ReadError::EmptyBody);
-        }
-        let decided = match body {
-            Body::Html(extraction) => {
-                let extracted = extraction.finish()?;
-                judge.decide(&extracted.matches, None, extracted.report)
-            }
-            Body::Json(bytes) => {
-                let json = serde_json::from_slice(&bytes)
-                    .map_err(|error| ReadError::NotJson(error.to_string()))?;
-                judge.decide(&[], Some(&json), Report::default())
-            }
-        };
-        let decided = decided.map_err(|interruption| match interruption {
-            Interruption::Fail(error) => error,
-            Interruption::Wait(_) => ReadError::Validation { field: judge.target.page.key.clone() },
-        });
-        // Half a page explains any missing field. Something that is no page at all has no ending either.
-        let is_other_page =
-            matches!(decided, Err(ReadError::UnexpectedPage { .. })) && !judge.starts_like_markup();
-        if is_other_page { decided } else { judge.check_ending().and(decided) }
+    /// It is empty, cut off, of another type, or goes past a limit.
+    pub fn end(self) -> Result<Ended<'r>, ReadError> {
+        let ending = self.check_ending();
+        let mut ended = Ended { document: self.reader.finish()?, judge: self.judge };
+        let Err(cut_off) = ending else { return Ok(ended) };
+        // Half a page explains any missing field, but something that is no page has no ending either.
+        let is_markup = ended.judge.start.iter().copied().find(u8::is_ascii_graphic) == Some(b'<');
+        Err(ended
+            .progress()
+            .err()
+            .filter(|error| !is_markup && matches!(error, ReadError::UnexpectedPage { .. }))
+            .unwrap_or(cut_off))
     }
-}
 
-impl Judge<'_> {
-    fn observe(&mut self, slice: &[u8]) {
-        self.length += slice.len();
-        self.start.extend(slice.iter().take(QUOTED_BYTES - self.start.len()));
-        if self.target.page.ends_with.is_some() {
-            if self.tail.len() > 2 * TAIL_BYTES {
-                self.tail.drain(..self.tail.len() - TAIL_BYTES);
-            }
+    fn keep_edges(&mut self, slice: &[u8]) {
+        self.judge.start.extend(slice.iter().take(QUOTED_BYTES - self.judge.start.len()));
+        if self.judge.target.page.ends_with.is_some() {
+            self.tail.drain(..self.tail.len().saturating_sub(TAIL_BYTES));
             self.tail.extend_from_slice(slice);
         }
     }
 
-    fn starts_like_markup(&self) -> bool {
-        self.start.iter().copied().find(u8::is_ascii_graphic) == Some(b'<')
-    }
-
-    fn check_content_type(&self) -> Result<(), ReadError> {
-        let declared = self.response.content_type().and_then(|value| value.split(';').next());
-        let media_type = declared.unwrap_or_default().trim().to_ascii_lowercase();
-        let (expected, fits) = if self.target.page.is_json {
-            ("JSON", media_type.contains("json") || media_type == "text/plain")
-        } else {
-            ("HTML", media_type.contains("html"))
-        };
-        if fits || media_type.is_empty() {
-            Ok(())
-        } else {
-            Err(ReadError::ContentType { found: quoted(&media_type), expected })
+    fn early_outcome(&mut self) -> Option<Result<PageData, ReadError>> {
+        let (page, extraction) = (self.judge.target.page, self.reader.extraction()?);
+        let needs_whole_body = page.ends_with.is_some() || page.has_follow_ups();
+        let is_waiting = self.wait.is_some_and(|wait| !wait.is_over(extraction.matches()));
+        if needs_whole_body || is_waiting || self.judge.start.len() < QUOTED_BYTES {
+            return None;
         }
+        match self.judge.decide(
+            &self.reader.response,
+            extraction.matches(),
+            None,
+            extraction.report(),
+        ) {
+            Ok(data) => return Some(Ok(data)),
+            Err(Interruption::Fail(error)) => return Some(Err(error)),
+            Err(Interruption::Wait(wait)) => self.wait = Some(wait),
+            Err(Interruption::Fetch(_)) => {}
+        }
+        None
     }
 
     fn check_ending(&self) -> Result<(), ReadError> {
-        let Some(ending) = &self.target.page.ends_with else { return Ok(()) };
+        let Some(ending) = &self.judge.target.page.ends_with else { return Ok(()) };
+        let tail = &self.tail[self.tail.len().saturating_sub(TAIL_BYTES)..];
         // Without its NULs, ASCII in UTF-16 is plain ASCII.
-        let tail: Vec<_> = self.tail[self.tail.len().saturating_sub(TAIL_BYTES)..]
-            .iter()
-            .copied()
-            .filter(|&byte| byte != 0)
-            .collect();
+        let tail: Vec<_> = tail.iter().copied().filter(|&byte| byte != 0).collect();
         if tail
             .windows(ending.len())
             .rev()
@@ -273,18 +223,58 @@ impl Judge<'_> {
         {
             return Ok(());
         }
-        Err(ReadError::CutOff { bytes: self.length, ending: quoted(ending) })
+        Err(ReadError::CutOff { bytes: self.reader.length, ending: quoted(ending) })
+    }
+}
+
+impl<'r> Ended<'r> {
+    /// The page's data, or the next request that it needs.
+    ///
+    /// # Errors
+    /// The response is not this page, lacks a required field, or goes past a limit.
+    pub fn progress(&mut self) -> Result<Progress<'r>, ReadError> {
+        let Document { response, matches, json, report } = &self.document;
+        match self.judge.decide(response, matches, json.as_ref(), *report) {
+            Ok(data) => Ok(Progress::Data(data)),
+            Err(Interruption::Fetch(_)) if self.judge.followed.len() >= MAX_FOLLOW_UPS => {
+                Err(ReadError::TooManyFollowUps)
+            }
+            Err(Interruption::Fetch((index, url))) => {
+                let questions = &self.judge.target.page.fields.follow_ups[index];
+                Ok(Progress::Fetch(FollowUp { url, index, questions }))
+            }
+            Err(Interruption::Fail(error)) => Err(error),
+            // Every match of an ended body is settled.
+            Err(Interruption::Wait(_)) => {
+                Err(ReadError::Validation { field: self.judge.target.page.key.clone() })
+            }
+        }
     }
 
+    /// Hands over a follow-up's document, or why there is none. Its field is then absent.
+    pub fn supply(&mut self, follow_up: FollowUp<'_>, outcome: Result<Document, String>) {
+        self.judge.followed.insert((follow_up.index, follow_up.url), outcome);
+    }
+}
+
+impl Judge<'_> {
     fn decide(
         &mut self,
+        response: &Response,
         matches: &[Matches],
         json: Option<&Value>,
         report: Report,
     ) -> Result<PageData, Interruption> {
         let (target, page) = (self.target, self.target.page);
-        let view =
-            PageView { target, response: self.response, options: &self.options, matches, json };
+        let view = PageView {
+            target,
+            options: &self.options,
+            followed: &self.followed,
+            questions: &page.questions,
+            response,
+            matches,
+            json,
+        };
         let mut evaluator = Evaluator::new(view, &mut self.json_ld);
         for condition in &page.validate {
             let reason = match evaluator.read(condition)? {
@@ -302,23 +292,26 @@ impl Judge<'_> {
         let mut data = Map::new();
         for resource in &page.resources {
             let field = &resource.field;
-            match evaluator.read(field)? {
-                Ok(value) => {
-                    field.validate(&value).map_err(|path| ReadError::Validation {
-                        field: format!("{}{path}", field.name),
-                    })?;
-                    data.insert(resource.name.clone(), value);
-                }
-                Err(absence) => return Err(evaluator.failure(field, absence).into()),
-            }
+            let value =
+                evaluator.read(field)?.map_err(|absence| evaluator.failure(field, absence))?;
+            field
+                .validate(&value)
+                .map_err(|path| ReadError::Validation { field: format!("{}{path}", field.name) })?;
+            data.insert(resource.name.clone(), value);
         }
-        let next = page.next.as_ref().map(|next| evaluator.read(next)).transpose()?;
-        let next = next.and_then(|next| crate::parse_url(next.ok()?.as_str()?).ok());
+        let mut optional = |field: &Option<Field>| {
+            field.as_ref().map_or(Ok(Value::Null), |field| {
+                evaluator.read(field).map(Result::unwrap_or_default)
+            })
+        };
+        let next = optional(&page.next)?.as_str().and_then(|next| crate::parse_url(next).ok());
+        let (total_pages, total_items) =
+            (optional(&page.total_pages)?.as_u64(), optional(&page.total_items)?.as_u64());
 
         let fields = page.fields.paths.iter().cloned().zip(evaluator.reports);
         let fields = fields
             .filter(|(path, field)| !path.is_empty() && field.present + field.absent > 0)
             .collect();
-        Ok(PageData { data, next, fields, report })
+        Ok(PageData { data, next, total_pages, total_items, fields, report })
     }
 }

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use regex::Regex;
 use serde_json::Value;
-use sitely_extract::Plan;
 use url::Url;
 
 use crate::check::ResponseChecks;
+use crate::document::Questions;
 use crate::field::{Field, Fields};
 use crate::origin::Origin;
 use crate::pattern::Pattern;
@@ -68,12 +68,13 @@ pub struct Page {
     pub(crate) param_checks: Vec<ParamCheck>,
     /// The index of the one origin that has this page, if not all do.
     pub(crate) origin: Option<usize>,
-    pub(crate) is_json: bool,
     pub(crate) ends_with: Option<String>,
     pub(crate) validate: Vec<Field>,
     pub(crate) next: Option<Field>,
+    pub(crate) total_pages: Option<Field>,
+    pub(crate) total_items: Option<Field>,
     pub(crate) fields: Fields,
-    pub(crate) plan: Plan,
+    pub(crate) questions: Questions,
 }
 
 #[derive(Debug)]
@@ -177,7 +178,17 @@ impl Page {
 
     /// The `Accept` header to fetch the page with.
     pub fn accept(&self) -> &'static str {
-        if self.is_json { "application/json" } else { "text/html, application/xhtml+xml;q=0.9" }
+        self.questions.accept()
+    }
+
+    /// Whether the page can have a next one.
+    pub fn is_paginated(&self) -> bool {
+        self.next.is_some()
+    }
+
+    /// Whether the page's data can depend on other responses than its own.
+    pub fn has_follow_ups(&self) -> bool {
+        !self.fields.follow_ups.is_empty()
     }
 }
 

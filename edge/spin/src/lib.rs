@@ -19,8 +19,9 @@ use spin_sdk::wasip3::http_compat::IncomingBody;
 
 #[http_service]
 async fn handle(request: Request) -> impl IntoResponse {
+    let transport = SpinHttp { blocks_private_addresses: blocks_private_networks().await };
     let host =
-        Host { platform: sitely_kv_adapters::spin::platform(), transport: Rc::new(SpinHttp) };
+        Host { platform: sitely_kv_adapters::spin::platform(), transport: Rc::new(transport) };
     let answer = match service().await {
         Ok(service) => service.handle(&host, request.map(chunks)).await,
         Err(error) => error.answer(),
@@ -48,7 +49,19 @@ async fn service() -> &'static Result<Service, StartError> {
     })
 }
 
-struct SpinHttp;
+/// Only Spin's runtime configuration can judge a resolved address. `spin-runtime.toml` does, and says so here.
+async fn blocks_private_networks() -> bool {
+    static BLOCKS: OnceLock<bool> = OnceLock::new();
+    if let Some(blocks) = BLOCKS.get() {
+        return *blocks;
+    }
+    let said = spin_sdk::variables::get("private_networks_blocked").await;
+    *BLOCKS.get_or_init(|| said.is_ok_and(|said| said == "true"))
+}
+
+struct SpinHttp {
+    blocks_private_addresses: bool,
+}
 
 #[async_trait(?Send)]
 impl Transport for SpinHttp {
@@ -59,6 +72,10 @@ impl Transport for SpinHttp {
         *outgoing.headers_mut() = request.headers;
         Ok(decompressed(spin_sdk::http::send(outgoing).await.map_err(transport_error)?.map(chunks)))
     }
+
+    fn blocks_private_addresses(&self) -> bool {
+        self.blocks_private_addresses
+    }
 }
 
 fn chunks<T: IncomingMessage + 'static>(body: IncomingBody<T>) -> ByteStream {
@@ -66,5 +83,8 @@ fn chunks<T: IncomingMessage + 'static>(body: IncomingBody<T>) -> ByteStream {
 }
 
 fn transport_error(code: ErrorCode) -> TransportError {
-    TransportError::connection(&code)
+    match code {
+        ErrorCode::DestinationIpProhibited => TransportError::PrivateAddress,
+        code => TransportError::connection(&code),
+    }
 }

@@ -7,9 +7,10 @@ mod transport;
 use std::rc::Rc;
 use std::sync::OnceLock;
 
+pub use sitely_kv_adapters::worker::GateCell;
 use sitely_service::{Host, Service, StartError};
 use worker::js_sys::{JSON, Reflect};
-use worker::{Context, Env, Request, Response, Result, event};
+use worker::{Context, Env, Request, Response, Result, ScheduleContext, ScheduledEvent, event};
 
 /// Answers a request.
 #[event(fetch)]
@@ -21,6 +22,14 @@ async fn fetch(request: Request, env: Env, context: Context) -> Result<Response>
         Err(error) => error.answer(),
     };
     convert::outgoing_response(answer)
+}
+
+/// Does the scheduled work.
+#[event(scheduled)]
+async fn scheduled(_: ScheduledEvent, env: Env, _: ScheduleContext) {
+    if let Ok(service) = service(&env) {
+        service.maintain(&host(&env, None)).await;
+    }
 }
 
 /// The isolate's service. A change of settings starts new isolates.

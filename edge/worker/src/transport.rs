@@ -37,6 +37,11 @@ impl Transport for WorkerFetch {
         *response.headers_mut() = convert::header_map(sent.headers());
         Ok(response)
     }
+
+    /// Cloudflare's network has no route to one. `wrangler dev` has, and there only names are judged.
+    fn blocks_private_addresses(&self) -> bool {
+        true
+    }
 }
 
 struct AbortOnDrop(Option<AbortController>);

@@ -67,4 +67,14 @@ impl HotCache for MemoryCache {
         lock(&self.entries).remove(key);
         Ok(())
     }
+
+    /// Looks at the entries least recently used, which is where expired ones gather.
+    async fn sweep(&self, limit: usize) -> Result<Option<usize>, StoreError> {
+        let (mut entries, now) = (lock(&self.entries), self.runtime.now());
+        let oldest = entries.by_key.iter().rev().take(limit);
+        let expired: Vec<_> =
+            oldest.filter(|(_, (_, expiry))| *expiry <= now).map(|(key, _)| key.clone()).collect();
+        expired.iter().for_each(|key| entries.remove(key));
+        Ok(Some(expired.len()))
+    }
 }

@@ -1,7 +1,8 @@
-//! The native backends: a SQLite file and process memory. They need a Tokio runtime, and can be
+//! The native backends: a SQLite file and process memory. They need a Tokio `LocalSet`, and can be
 //! cloned to any thread.
 
 mod database;
+mod gate;
 mod hot_cache;
 
 use std::io::Write;
@@ -11,9 +12,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use async_trait::async_trait;
+use futures_util::future::LocalBoxFuture;
 use jiff::Timestamp;
 
 use self::database::Sqlite;
+use self::gate::{Cells, ProcessGate};
 use self::hot_cache::{Entries, MemoryCache};
 use crate::{Platform, Runtime, StoreError};
 
@@ -22,6 +25,7 @@ use crate::{Platform, Runtime, StoreError};
 pub struct Stores {
     database: Sqlite,
     hot_entries: Arc<Mutex<Entries>>,
+    gate_cells: Arc<Mutex<Cells>>,
 }
 
 impl Stores {
@@ -43,7 +47,11 @@ impl Stores {
     }
 
     fn on(file: &Path) -> Result<Self, StoreError> {
-        Ok(Self { database: Sqlite::open(file)?, hot_entries: Arc::default() })
+        Ok(Self {
+            database: Sqlite::open(file)?,
+            hot_entries: Arc::default(),
+            gate_cells: Arc::default(),
+        })
     }
 
     /// The backends, on `runtime`'s clock.
@@ -54,7 +62,13 @@ impl Stores {
                 runtime: Rc::clone(&runtime),
             }),
             database: Rc::new(self.database.clone()),
+            gate: Rc::new(ProcessGate {
+                cells: Arc::clone(&self.gate_cells),
+                database: self.database.clone(),
+                runtime: Rc::clone(&runtime),
+            }),
             runtime,
+            request_id: Rc::default(),
         }
     }
 }
@@ -82,6 +96,10 @@ impl Runtime for SystemRuntime {
         let mut bytes = [0; 32];
         getrandom::fill(&mut bytes).expect("the system has no source of randomness");
         bytes
+    }
+
+    async fn defer(&self, work: LocalBoxFuture<'static, ()>) {
+        tokio::task::spawn_local(work);
     }
 
     fn log(&self, line: &str) {

@@ -1,5 +1,6 @@
 //! Spin's store has no expiry, so each value starts with a line that holds its own.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -7,6 +8,8 @@ use spin_sdk::key_value::Store;
 
 use super::SpinRuntime;
 use crate::{HotCache, Runtime, StoreError, after};
+
+const SWEEP_CURSOR: &str = "sweep-cursor";
 
 pub(super) struct KeyValue;
 
@@ -28,6 +31,39 @@ impl HotCache for KeyValue {
 
     async fn delete(&self, key: &str) -> Result<(), StoreError> {
         store().await?.delete(key).await.map_err(StoreError::hot_cache)
+    }
+
+    /// Takes the next keys in order, from where the last sweep ended.
+    async fn sweep(&self, limit: usize) -> Result<Option<usize>, StoreError> {
+        let (store, last) = (store().await?, self.get(SWEEP_CURSOR).await?.unwrap_or_default());
+        // The store can only list all its keys, and takes no other call until they are read.
+        let (mut listing, mut keys) = (store.get_keys().await, BTreeSet::new());
+        while let Some(key) = listing.next().await {
+            keys.extend(Some(key).filter(|key| *key > last));
+            if keys.len() > limit {
+                keys.pop_last();
+            }
+        }
+        listing.result().await.map_err(StoreError::hot_cache)?;
+        let mut deleted = 0;
+        for key in &keys {
+            if store
+                .get(key)
+                .await
+                .map_err(StoreError::hot_cache)?
+                .is_some_and(|stored| unexpired(&stored).is_none())
+            {
+                store.delete(key).await.map_err(StoreError::hot_cache)?;
+                deleted += 1;
+            }
+        }
+        self.put(
+            SWEEP_CURSOR,
+            keys.last().filter(|_| keys.len() == limit).map_or("", String::as_str),
+            Duration::MAX,
+        )
+        .await?;
+        Ok(Some(deleted))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The Spin backends: its default key-value store and SQLite database.
 
+mod gate;
 mod key_value;
 mod sqlite;
 
@@ -14,10 +15,13 @@ use crate::{Platform, Runtime};
 
 /// The backends for one request.
 pub fn platform() -> Platform {
+    let database = Rc::new(sqlite::Sqlite::default());
     Platform {
         hot_cache: Rc::new(key_value::KeyValue),
-        database: Rc::new(sqlite::Sqlite::default()),
+        gate: Rc::new(gate::TableGate(Rc::clone(&database) as _)),
+        database,
         runtime: Rc::new(SpinRuntime),
+        request_id: Rc::default(),
     }
 }
 

@@ -31,4 +31,8 @@ impl HotCache for Kv {
     async fn delete(&self, key: &str) -> Result<(), StoreError> {
         self.store()?.delete(key).await.map_err(StoreError::hot_cache)
     }
+
+    async fn sweep(&self, _: usize) -> Result<Option<usize>, StoreError> {
+        Ok(None)
+    }
 }

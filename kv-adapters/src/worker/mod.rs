@@ -1,6 +1,8 @@
-//! The Cloudflare Workers backends: KV and D1.
+//! The Cloudflare Workers backends: KV, D1 and Durable Objects.
 
 mod d1;
+#[expect(missing_docs, reason = "`durable_object` makes public methods without any")]
+mod gate;
 mod kv;
 
 use std::rc::Rc;
@@ -13,15 +15,22 @@ use worker::js_sys::Uint8Array;
 use worker::wasm_bindgen::prelude::wasm_bindgen;
 use worker::{Context, Date, Delay, Env, console_log, wasm_bindgen};
 
+pub use self::gate::GateCell;
 use crate::{Platform, Runtime};
 
-/// The backends behind the bindings `CACHE` and `DB`. A missing binding fails when it is used.
+/// The backends behind the bindings `CACHE`, `DB` and `GATE`. A missing binding fails when it is used.
 pub fn platform(env: &Env, context: Option<Context>) -> Platform {
     Platform {
         hot_cache: Rc::new(kv::Kv(env.clone())),
         database: Rc::new(d1::D1(env.clone())),
+        gate: Rc::new(gate::ObjectGate(env.clone())),
         runtime: Rc::new(WorkerRuntime(context)),
+        request_id: Rc::default(),
     }
+}
+
+fn now() -> Timestamp {
+    Timestamp::from_millisecond(Date::now().as_millis() as i64).unwrap_or_default()
 }
 
 #[wasm_bindgen(wasm_bindgen = wasm_bindgen)]
@@ -35,7 +44,7 @@ struct WorkerRuntime(Option<Context>);
 #[async_trait(?Send)]
 impl Runtime for WorkerRuntime {
     fn now(&self) -> Timestamp {
-        Timestamp::from_millisecond(Date::now().as_millis() as i64).unwrap_or_default()
+        now()
     }
 
     async fn sleep(&self, duration: Duration) {

@@ -56,6 +56,16 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         launch.settings.extend(value.map(|value| (name, value)));
     }
 
+    // Spin's block has no exceptions, so it would cut off a local gateway or an allowed host too.
+    if args.host == Host::Spin
+        && !launch
+            .settings
+            .iter()
+            .any(|(name, _)| name == "FETCH_VIA" || name == "FETCH_ALLOW_HOSTS")
+    {
+        launch.arguments = vec!["--runtime-config-file=spin-runtime.toml".to_owned()];
+    }
+
     let mut server = launch.start()?;
     let (interrupt, interrupted) = mpsc::channel();
     ctrlc::set_handler(move || _ = interrupt.send(()))?;

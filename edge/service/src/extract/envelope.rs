@@ -6,13 +6,13 @@ use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 use sitely_fetch::{Failure, FailureKind};
-use sitely_site::{FieldReport, Resource, Site, Target};
+use sitely_site::{FieldReport, Site, Target};
 
-use super::cache::CachedPage;
-use super::freshness::Served;
-
-/// For a rate limit that names no time of its own.
-const DEFAULT_RETRY_SECONDS: u64 = 60;
+use super::Options;
+use super::freshness::{Served, Unserved};
+use super::walk::{Stop, Walk};
+use crate::answer::ApiError;
+use crate::call::Call;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -21,6 +21,7 @@ enum Status {
     Stale,
     NoMatchingSite,
     Blocked,
+    ForbiddenByRobots,
     RateLimited,
     Error,
 }
@@ -30,7 +31,8 @@ impl From<FailureKind> for Status {
         match kind {
             FailureKind::NoMatchingSite | FailureKind::NoMatchingPage => Self::NoMatchingSite,
             FailureKind::Blocked | FailureKind::Captcha => Self::Blocked,
-            FailureKind::RateLimited => Self::RateLimited,
+            FailureKind::ForbiddenByRobots => Self::ForbiddenByRobots,
+            FailureKind::RateLimited | FailureKind::Overloaded => Self::RateLimited,
             _ => Self::Error,
         }
     }
@@ -51,6 +53,8 @@ pub(crate) struct Envelope<'s> {
     #[serde(skip_serializing_if = "Option::is_none")]
     cached_at: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pagination: Option<Pagination>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<ErrorBody>,
     #[serde(skip_serializing_if = "Option::is_none")]
     explain: Option<Object<FieldReport>>,
@@ -68,12 +72,45 @@ struct SiteRef<'s> {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
+struct Pagination {
+    pages_returned: usize,
+    has_more: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cursor: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    total_pages: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    total_items: Option<u64>,
+    stopped_by: Stop,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<ErrorBody>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct ErrorBody {
-    kind: FailureKind,
+    kind: ErrorKind,
     message: String,
     /// In seconds.
     #[serde(skip_serializing_if = "Option::is_none")]
     retry_after: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    service: Option<String>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(untagged)]
+enum ErrorKind {
+    Failure(FailureKind),
+    /// Of a batch's entry that could not be served at all.
+    Request(&'static str),
+}
+
+impl From<Failure> for ErrorBody {
+    fn from(Failure { kind, message, retry_after, service, .. }: Failure) -> Self {
+        let retry_after = retry_after.map(|wait| wait.as_millis().div_ceil(1000).max(1) as u64);
+        Self { kind: ErrorKind::Failure(kind), message, retry_after, service }
+    }
 }
 
 /// Entries that are written as a JSON object, in order.
@@ -86,27 +123,59 @@ impl<T: Serialize> Serialize for Object<T> {
 }
 
 impl<'s> Envelope<'s> {
-    pub(super) fn unmatched(failure: Failure, now: Timestamp) -> Self {
-        Self::blank(None, now).failing(failure.kind.into(), failure)
+    /// A failure from before there was a page to speak of.
+    pub(crate) fn unmatched(failure: Failure, now: Timestamp) -> Self {
+        Self { status: failure.kind.into(), error: Some(failure.into()), ..Self::blank(None, now) }
     }
 
-    pub(super) fn new(
+    pub(crate) fn refused(ApiError { kind, message, .. }: ApiError, now: Timestamp) -> Self {
+        let error =
+            ErrorBody { kind: ErrorKind::Request(kind), message, retry_after: None, service: None };
+        Self { status: Status::Error, error: Some(error), ..Self::blank(None, now) }
+    }
+
+    pub(super) fn failed(
         target: &Target<'s>,
-        wanted: &[&Resource],
-        served: Served,
-        explain: bool,
+        Unserved { failure, stale_refused }: Unserved,
         now: Timestamp,
     ) -> Self {
-        let blank = |time| Self::blank(Some(target), time);
-        match served {
-            Served::Fresh { page, extracted_at, cached } => {
-                blank(extracted_at).holding(page, wanted, cached, explain)
-            }
-            Served::Stale { page, extracted_at, cause } => blank(extracted_at)
-                .holding(page, wanted, true, explain)
-                .failing(Status::Stale, cause),
-            Served::StaleRefused(cause) => blank(now).failing(Status::Error, cause),
-            Served::Failed(failure) => blank(now).failing(failure.kind.into(), failure),
+        let status = if stale_refused { Status::Error } else { failure.kind.into() };
+        Self { status, error: Some(failure.into()), ..Self::blank(Some(target), now) }
+    }
+
+    pub(super) fn holding(target: &Target<'s>, walk: Walk, options: &Options) -> Self {
+        let Served { page, extracted_at, cached, stale } = walk.merged;
+        let explain = options.explain.then(|| {
+            let is_other_resource = |root: &str| {
+                target.page.resources.iter().any(|resource| resource.name == root)
+                    && !page.resources.iter().any(|(name, _)| name == root)
+            };
+            let mut fields: Vec<(String, FieldReport)> =
+                serde_json::from_str(page.fields.get()).unwrap_or_default();
+            fields
+                .retain(|(path, _)| !path.split(['.', '[']).next().is_some_and(is_other_resource));
+            Object(fields)
+        });
+        let pagination = (options.paginate || target.page.is_paginated()).then(|| Pagination {
+            pages_returned: walk.pages,
+            has_more: walk.cursor.is_some(),
+            cursor: walk.cursor,
+            total_pages: page.total_pages,
+            total_items: page.total_items,
+            stopped_by: walk.stopped_by,
+            error: walk.failure.map(ErrorBody::from),
+        });
+        let blank = Self::blank(Some(target), extracted_at);
+        Self {
+            status: if stale.is_some() { Status::Stale } else { Status::Success },
+            data: Some(Object(page.resources)),
+            cached,
+            cached_at: cached.then(|| blank.extracted_at.clone()),
+            pagination,
+            error: stale.map(ErrorBody::from),
+            explain,
+            digest: Some(page.digest),
+            ..blank
         }
     }
 
@@ -125,51 +194,19 @@ impl<'s> Envelope<'s> {
             cached: false,
             extracted_at: format!("{time:.3}"),
             cached_at: None,
+            pagination: None,
             error: None,
             explain: None,
             digest: None,
         }
     }
 
-    fn holding(
-        self,
-        mut page: CachedPage,
-        wanted: &[&Resource],
-        cached: bool,
-        explain: bool,
-    ) -> Self {
-        let is_wanted = |name: &str| wanted.iter().any(|resource| resource.name == name);
-        page.resources.retain(|(name, _)| is_wanted(name));
-        let explain = explain.then(|| {
-            let mut fields: Vec<(String, FieldReport)> =
-                serde_json::from_str(page.fields.get()).unwrap_or_default();
-            fields.retain(|(path, _)| {
-                path.split(['.', '['])
-                    .next()
-                    .is_some_and(|root| root == "values" || is_wanted(root))
-            });
-            Object(fields)
-        });
-        let cached_at = cached.then(|| self.extracted_at.clone());
-        Self {
-            data: Some(Object(page.resources)),
-            cached,
-            cached_at,
-            explain,
-            digest: Some(page.digest),
-            ..self
-        }
-    }
-
-    fn failing(self, status: Status, failure: Failure) -> Self {
-        let stated = failure.retry_after.map(|wait| wait.as_millis().div_ceil(1000).max(1) as u64);
-        let retry_after =
-            stated.or((failure.kind == FailureKind::RateLimited).then_some(DEFAULT_RETRY_SECONDS));
-        Self {
-            status,
-            error: Some(ErrorBody { kind: failure.kind, message: failure.message, retry_after }),
-            ..self
-        }
+    /// Adds how it went to the request's log line.
+    pub(crate) fn log(&self, call: &Call<'_>) {
+        call.log("outcome", self.status);
+        call.log("cached", self.cached);
+        self.site.iter().for_each(|site| call.log("site", &site.domain));
+        self.error.iter().for_each(|error| call.log("error", error.kind));
     }
 
     pub(crate) fn http_status(&self) -> StatusCode {
@@ -181,7 +218,10 @@ impl<'s> Envelope<'s> {
     }
 
     pub(crate) fn retry_after_seconds(&self) -> Option<u64> {
-        self.error.as_ref().filter(|_| self.status == Status::RateLimited)?.retry_after
+        self.error
+            .as_ref()
+            .filter(|_| self.status == Status::RateLimited)
+            .map(|error| error.retry_after.unwrap_or(1))
     }
 
     pub(crate) fn site(&self) -> Option<&'s Site> {
@@ -191,8 +231,14 @@ impl<'s> Envelope<'s> {
     /// Weak, because it stands for the data: the times and `cached` may differ under one tag.
     pub(crate) fn etag(&self) -> Option<String> {
         let names: Vec<_> = self.data.as_ref()?.0.iter().map(|(name, _)| name).collect();
-        let identity =
-            format!("{:?} {names:?} {:?} {}", self.digest, self.status, self.explain.is_some());
+        let identity = serde_json::json!([
+            self.digest,
+            names,
+            self.status,
+            self.explain.is_some(),
+            self.pagination
+        ])
+        .to_string();
         Some(format!("W/\"{}\"", hex::encode(&Sha256::digest(identity)[..12])))
     }
 }

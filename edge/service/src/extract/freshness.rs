@@ -3,112 +3,140 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use sitely_fetch::{Failure, FailureKind};
-use sitely_kv_adapters::elapsed;
-use sitely_site::{Resource, Target};
+use sitely_fetch::{Failure, FailureKind, coalesce};
+use sitely_kv_adapters::{CacheEntry, elapsed};
+use sitely_site::Target;
 
-use super::cache::{CacheRow, CachedPage, Content, Entry, NOT_FOUND_TTL};
-use super::{Options, live};
-use crate::answer::ApiError;
-use crate::call::Call;
+use super::cache::{self, CacheRow, CachedPage, Content, NOT_FOUND_TTL};
+use super::{Job, live};
 
-pub(super) enum Served {
-    Fresh {
-        page: CachedPage,
-        extracted_at: Timestamp,
-        cached: bool,
-    },
-    Stale {
-        page: CachedPage,
-        extracted_at: Timestamp,
-        cause: Failure,
-    },
-    /// There is a stale row, and the caller does not want it.
-    StaleRefused(Failure),
-    Failed(Failure),
+/// A page's data, and where it came from.
+pub(super) struct Served {
+    pub(super) page: Box<CachedPage>,
+    pub(super) extracted_at: Timestamp,
+    pub(super) cached: bool,
+    /// Why it could not be renewed, if it is stale.
+    pub(super) stale: Option<Failure>,
 }
 
-pub(super) async fn serve(
-    call: &Call<'_>,
-    target: &Target<'_>,
-    wanted: &[&Resource],
-    options: &Options,
-) -> Result<Served, ApiError> {
-    let snapshot = call.snapshot().await?;
-    let entry = Entry::new(call, target, &snapshot.root_tenant);
-    // Of resources with different TTLs, the shortest decides.
-    let fresh_for = |max_age| {
-        wanted.iter().map(|resource| resource.ttl.fresh_for(max_age)).min().unwrap_or_default()
-    };
-    let max_age = fresh_for(options.max_age);
+pub(super) struct Unserved {
+    pub(super) failure: Failure,
+    /// Whether there is a stale row that the caller did not want.
+    pub(super) stale_refused: bool,
+}
 
-    let mut kept = None;
-    if !options.fresh {
-        kept = match look_up(call, &entry, max_age).await {
-            Ok(row) => return Ok(served(row, true)),
+impl From<Failure> for Unserved {
+    fn from(failure: Failure) -> Self {
+        Self { failure, stale_refused: false }
+    }
+}
+
+impl Job<'_> {
+    pub(super) async fn serve(&self, target: &Target<'_>) -> Result<Served, Unserved> {
+        let call = self.call;
+        let entry = cache::entry(&call.platform, target, &self.snapshot.root_tenant);
+        let kept = match self.look_up(target, &entry).await {
+            Ok(row) => return served(row, true),
             Err(too_old) => too_old,
         };
-    }
-    let cause = match call.timed("live", extract_and_store(call, target, &entry)).await {
-        Ok(row) => return Ok(served(row, false)),
-        Err(failure) => failure,
-    };
-    if options.fresh {
-        kept = look_up(call, &entry, Duration::ZERO).await.map_or_else(|too_old| too_old, Some);
-    }
-    let stale_until = fresh_for(None).saturating_add(call.settings.stale_grace).max(max_age);
-    Ok(match kept.filter(|row| elapsed(row.extracted_at, call.now()) < stale_until) {
-        Some(CacheRow { extracted_at, content: Content::Page(page) }) if options.accept_stale => {
-            Served::Stale { page, extracted_at, cause }
+        // Boxed, so that a hit does not carry the state of a miss.
+        let renewal = Box::pin(coalesce(
+            &call.platform,
+            &entry.key,
+            call.deadline,
+            self.renew(target, &entry, kept.as_ref()),
+        ));
+        let failure = match call.timed("live", renewal).await {
+            Ok((row, cached)) => return served(row, cached),
+            Err(failure) => failure,
+        };
+
+        let stale_until = self
+            .fresh_for(None)
+            .saturating_add(call.settings.stale_grace)
+            .max(self.fresh_for(self.options.max_age));
+        let may_stand_in = |row: &CacheRow| {
+            failure.kind != FailureKind::ForbiddenByRobots
+                && elapsed(row.extracted_at, call.now()) < stale_until
+        };
+        match kept.filter(may_stand_in) {
+            Some(CacheRow { extracted_at, content: Content::Page(page) })
+                if self.options.accept_stale =>
+            {
+                Ok(Served { page, extracted_at, cached: true, stale: Some(failure) })
+            }
+            refused => Err(Unserved {
+                failure,
+                stale_refused: refused.is_some_and(|row| row.page().is_some()),
+            }),
         }
-        Some(CacheRow { content: Content::Page(_), .. }) => Served::StaleRefused(cause),
-        _ => Served::Failed(cause),
-    })
-}
+    }
 
-/// A row younger than `max_age`, or else the newest there is.
-async fn look_up(
-    call: &Call<'_>,
-    entry: &Entry<'_>,
-    max_age: Duration,
-) -> Result<CacheRow, Option<CacheRow>> {
-    let is_fresh = |row: &CacheRow| {
-        elapsed(row.extracted_at, call.now())
-            < if matches!(row.content, Content::Page(_)) { max_age } else { NOT_FOUND_TTL }
-    };
-    let hot = match entry.read_hot().await {
-        Some(row) if is_fresh(&row) => return Ok(row),
-        hot => hot,
-    };
-    // The hot layer may lag, so an old row there says nothing of the cold one.
-    match entry.read_cold().await {
-        Some(row) if is_fresh(&row) => {
-            entry.promote(&row).await;
-            Ok(row)
+    /// Of resources with different TTLs, the shortest decides.
+    fn fresh_for(&self, max_age: Option<Duration>) -> Duration {
+        self.wanted.iter().map(|resource| resource.ttl.fresh_for(max_age)).min().unwrap_or_default()
+    }
+
+    fn is_fresh(&self, row: &CacheRow) -> bool {
+        let max_age = row.page().map_or(NOT_FOUND_TTL, |_| self.fresh_for(self.options.max_age));
+        !self.options.fresh && elapsed(row.extracted_at, self.call.now()) < max_age
+    }
+
+    /// A fresh row, or else the newest there is.
+    async fn look_up(
+        &self,
+        target: &Target<'_>,
+        entry: &CacheEntry<'_>,
+    ) -> Result<CacheRow, Option<CacheRow>> {
+        let hot = match self.call.timed("hot", entry.read_hot()).await {
+            Some(row) if self.is_fresh(&row) => return Ok(row),
+            hot => hot,
+        };
+        // The hot layer may lag, so an old row there says nothing of the cold one.
+        match self.call.timed("cold", entry.read_cold()).await {
+            Some(row) if self.is_fresh(&row) => {
+                entry
+                    .promote(&row, row.retention(target.page, self.call.settings.stale_grace))
+                    .await;
+                Ok(row)
+            }
+            cold => Err(hot.into_iter().chain(cold).max_by_key(|row| row.extracted_at)),
         }
-        cold => Err(hot.into_iter().chain(cold).max_by_key(|row| row.extracted_at)),
+    }
+
+    /// The work of the one caller that extracts. Also says whether the row came from the cache after all.
+    async fn renew(
+        &self,
+        target: &Target<'_>,
+        entry: &CacheEntry<'_>,
+        kept: Option<&CacheRow>,
+    ) -> Result<(CacheRow, bool), Failure> {
+        let is_new = |row: &CacheRow| kept.is_none_or(|kept| kept.extracted_at < row.extracted_at);
+        if let Some(row) = entry.read_cold().await.filter(|row| {
+            is_new(row) && (self.is_fresh(row) || row.extracted_at > self.call.started)
+        }) {
+            return Ok((row, true));
+        }
+        let content = match live::extract(self, target, kept.and_then(CacheRow::page)).await {
+            Ok(page) => Content::Page(Box::new(page)),
+            // A page that is gone replaces its row, so that it is not served stale.
+            Err(failure) if failure.kind == FailureKind::NotFound => Content::NotFound(failure),
+            Err(failure) => return Err(failure),
+        };
+        let row = CacheRow { extracted_at: self.call.now(), content };
+        self.call
+            .timed(
+                "store",
+                entry.write(&row, row.retention(target.page, self.call.settings.stale_grace)),
+            )
+            .await;
+        Ok((row, false))
     }
 }
 
-/// A page that is gone replaces its row, so that it is not served stale.
-async fn extract_and_store(
-    call: &Call<'_>,
-    target: &Target<'_>,
-    entry: &Entry<'_>,
-) -> Result<CacheRow, Failure> {
-    let content = match live::extract(call, target).await {
-        Ok(page) => Content::Page(page),
-        Err(failure) if failure.kind == FailureKind::NotFound => Content::NotFound(failure),
-        Err(failure) => return Err(failure),
-    };
-    let row = CacheRow { extracted_at: call.now(), content };
-    entry.write(&row).await;
-    Ok(row)
-}
-
-fn served(CacheRow { extracted_at, content }: CacheRow, cached: bool) -> Served {
+fn served(CacheRow { extracted_at, content }: CacheRow, cached: bool) -> Result<Served, Unserved> {
     match content {
-        Content::Page(page) => Served::Fresh { page, extracted_at, cached },
-        Content::NotFound(failure) => Served::Failed(failure),
+        Content::Page(page) => Ok(Served { page, extracted_at, cached, stale: None }),
+        Content::NotFound(failure) => Err(failure.into()),
     }
 }

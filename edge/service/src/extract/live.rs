@@ -1,73 +1,172 @@
-//! One live extraction: fetch, check, read.
+//! One live extraction: fetch, check, read, and make the follow-up requests.
 
-use http::{HeaderMap, HeaderValue, header};
+use std::ops::ControlFlow;
+
+use http::{HeaderMap, HeaderValue, StatusCode, header};
 use serde_json::value::to_raw_value;
 use sha2::{Digest, Sha256};
-use sitely_fetch::{Failure, FailureKind, FetchRequest, Fetched};
-use sitely_site::{CHECKED_BYTES, PageData, ReadError, Rejection, Response, ResponseFault, Target};
+use sitely_fetch::{Failure, FailureKind, FetchRequest, Fetched, Pace, Validators};
+use sitely_site::{
+    CHECKED_BYTES, Document, Ended, FollowUp, PageData, Progress, ReadError, Rejection, Response,
+    ResponseFault, Site, Target,
+};
+use url::Url;
 
+use super::Job;
 use super::cache::CachedPage;
-use crate::call::Call;
 
-pub(super) async fn extract(call: &Call<'_>, target: &Target<'_>) -> Result<CachedPage, Failure> {
-    let mut headers = HeaderMap::new();
-    headers.insert(header::ACCEPT, HeaderValue::from_static(target.page.accept()));
+enum Read<'t> {
+    Unchanged,
+    Settled(Box<PageData>),
+    /// Decided once the host's slot is free again, since a follow-up would need one of its own.
+    Ended(Box<Ended<'t>>),
+}
+
+/// `kept` is what the cache has, which a 304 renews.
+pub(super) async fn extract(
+    job: &Job<'_>,
+    target: &Target<'_>,
+    kept: Option<&CachedPage>,
+) -> Result<CachedPage, Failure> {
+    // That a page is unchanged says nothing of its follow-ups.
+    let kept = kept.filter(|_| !target.page.has_follow_ups());
+    let known = kept.and_then(|kept| kept.validators.as_ref());
+    let read = async |fetched: Fetched| {
+        let (url, validators) = (fetched.url.clone(), fetched.validators());
+        let unchanged = fetched.status == StatusCode::NOT_MODIFIED && known.is_some();
+        Ok((
+            if unchanged { Read::Unchanged } else { read_page(job, target, fetched).await? },
+            url,
+            validators,
+        ))
+    };
+    let (read, url, validators) =
+        fetch(job, target, &target.url, target.page.accept(), known, read).await?;
+    let data = match read {
+        Read::Unchanged => {
+            return kept.cloned().ok_or_else(|| {
+                Failure::new(FailureKind::BadResponse, "the site answered 304 unasked")
+            });
+        }
+        Read::Settled(data) => *data,
+        Read::Ended(mut ended) => loop {
+            match ended.progress().map_err(read_failure)? {
+                Progress::Data(data) => break data,
+                Progress::Fetch(follow_up) => {
+                    let document = follow(job, target, &follow_up).await;
+                    ended.supply(follow_up, document.map_err(|failure| failure.message));
+                }
+            }
+        },
+    };
+    let redirected_to = (url != target.url).then(|| url.into());
+    Ok(CachedPage {
+        validators,
+        redirected_to,
+        ..to_cached(data, job.call.settings.max_result_bytes)?
+    })
+}
+
+async fn fetch<T>(
+    job: &Job<'_>,
+    target: &Target<'_>,
+    url: &Url,
+    accept: &'static str,
+    validators: Option<&Validators>,
+    read: impl AsyncFn(Fetched) -> Result<T, Failure>,
+) -> Result<T, Failure> {
+    let mut headers = HeaderMap::from_iter([(header::ACCEPT, HeaderValue::from_static(accept))]);
     headers.extend(
         target.locale.and_then(|locale| {
             Some((header::ACCEPT_LANGUAGE, locale.parse::<HeaderValue>().ok()?))
         }),
     );
-    let request =
-        FetchRequest { url: &target.url, headers, within: &|url| target.site.covers(url) };
-    let data =
-        call.fetcher().fetch(&request, async |fetched| read(call, target, fetched).await).await?;
-    to_cached(&data, call.settings.max_result_bytes)
+    let pace = target.site.rate_limit.map(|limit| Pace {
+        requests_per_second: limit.requests_per_second,
+        max_concurrent: limit.max_concurrent as usize,
+    });
+    // Once the page has been fetched, giving up on a follow-up would waste that.
+    let patient = job.patient || *url != target.url;
+    let request = FetchRequest {
+        url,
+        headers,
+        within: &|url| target.site.covers(url),
+        pace,
+        patient,
+        validators,
+    };
+    job.call.fetcher().fetch(&request, read).await
 }
 
-/// Feeds the body to the page as it arrives, and stops as soon as the outcome is known. The
-/// response's own checks come first, so nothing is decided before they have seen their share of it.
-async fn read(
-    call: &Call<'_>,
-    target: &Target<'_>,
-    mut fetched: Fetched,
-) -> Result<PageData, Failure> {
-    let response = Response {
-        url: fetched.url.clone(),
-        status: fetched.status,
-        headers: fetched.headers.clone(),
+async fn read_page<'t>(
+    job: &Job<'_>,
+    target: &'t Target<'_>,
+    fetched: Fetched,
+) -> Result<Read<'t>, Failure> {
+    let mut reading = target.read(&response_of(&fetched), job.call.settings.read);
+    let read = match feed(target.site, fetched, |chunk| reading.write(chunk)).await? {
+        Some(outcome) => outcome.map(|data| Read::Settled(Box::new(data))),
+        None => reading.end().map(|ended| Read::Ended(Box::new(ended))),
     };
-    let mut reading = target.read(&response, call.settings.read);
-    let mut outcome = fetched.check_status().err().map(Err);
-    let mut start = Vec::new();
-    let mut feed = |chunk: &[u8], outcome: &mut Option<Result<PageData, Failure>>| {
-        if outcome.is_none() {
-            *outcome =
-                reading.write(chunk).break_value().map(|outcome| outcome.map_err(read_failure));
-        }
-    };
+    read.map_err(read_failure)
+}
 
-    let mut ended = false;
+async fn follow(
+    job: &Job<'_>,
+    target: &Target<'_>,
+    follow_up: &FollowUp<'_>,
+) -> Result<Document, Failure> {
+    let read = async |fetched: Fetched| {
+        let mut reader = follow_up.read(&response_of(&fetched), job.call.settings.read);
+        let write = |chunk: &[u8]| {
+            reader.write(chunk).map_or_else(ControlFlow::Break, ControlFlow::Continue)
+        };
+        feed(target.site, fetched, write)
+            .await?
+            .map_or_else(|| reader.finish(), Err)
+            .map_err(read_failure)
+    };
+    fetch(job, target, &follow_up.url, follow_up.accept(), None, read).await
+}
+
+/// Hands the body to `write` as it arrives, until `write` breaks or the body ends. Challenge
+/// detection, the site's checks and the status come first, so it goes on until they have their share.
+async fn feed<B>(
+    site: &Site,
+    mut fetched: Fetched,
+    mut write: impl FnMut(&[u8]) -> ControlFlow<B>,
+) -> Result<Option<B>, Failure> {
+    let status = fetched.check_status();
+    let (mut start, mut outcome, mut ended) = (Vec::new(), None, false);
     while !ended && start.len() < CHECKED_BYTES {
+        let wanted = status.is_ok() && outcome.is_none();
         match fetched.body.next().await {
             Ok(Some(chunk)) => {
-                start.extend(chunk.iter().take(CHECKED_BYTES - start.len()));
-                feed(&chunk, &mut outcome);
+                start.extend_from_slice(&chunk[..chunk.len().min(CHECKED_BYTES - start.len())]);
+                outcome = if wanted { write(&chunk).break_value() } else { outcome };
             }
-            Err(failure) if outcome.is_none() => return Err(failure),
+            Err(failure) if wanted => return Err(failure),
             Ok(None) | Err(_) => ended = true,
         }
     }
-    target.site.check_response(&response, &start).map_err(rejection_failure)?;
+    fetched.check_challenge(&start)?;
+    site.check_response(&response_of(&fetched), &start)
+        .map_err(|rejection| rejection_failure(rejection, &fetched))?;
+    status?;
     while !ended && outcome.is_none() {
         match fetched.body.next().await? {
-            Some(chunk) => feed(&chunk, &mut outcome),
+            Some(chunk) => outcome = write(&chunk).break_value(),
             None => ended = true,
         }
     }
-    outcome.unwrap_or_else(|| reading.finish().map_err(read_failure))
+    Ok(outcome)
 }
 
-fn to_cached(page: &PageData, max_bytes: usize) -> Result<CachedPage, Failure> {
+fn response_of(fetched: &Fetched) -> Response {
+    Response { url: fetched.url.clone(), status: fetched.status, headers: fetched.headers.clone() }
+}
+
+fn to_cached(page: PageData, max_bytes: usize) -> Result<CachedPage, Failure> {
     let unwritable = |error| {
         Failure::new(FailureKind::ValidationFailed, format_args!("the result is not JSON: {error}"))
     };
@@ -88,10 +187,15 @@ fn to_cached(page: &PageData, max_bytes: usize) -> Result<CachedPage, Failure> {
         resources,
         fields: to_raw_value(&page.fields).map_err(unwritable)?,
         digest: hex::encode(&digest[..16]),
+        validators: None,
+        redirected_to: None,
+        next: page.next.map(String::from),
+        total_pages: page.total_pages,
+        total_items: page.total_items,
     })
 }
 
-fn rejection_failure(rejection: Rejection) -> Failure {
+fn rejection_failure(rejection: Rejection, fetched: &Fetched) -> Failure {
     let kind = match rejection.fault {
         ResponseFault::RateLimited => FailureKind::RateLimited,
         ResponseFault::Blocked => FailureKind::Blocked,
@@ -101,7 +205,8 @@ fn rejection_failure(rejection: Rejection) -> Failure {
         ResponseFault::Permanent => FailureKind::Permanent,
         ResponseFault::BadResponse => FailureKind::BadResponse,
     };
-    Failure::new(kind, rejection.reason).retry_after(rejection.retry_after)
+    Failure::new(kind, rejection.reason)
+        .retry_after(rejection.retry_after.or_else(|| fetched.retry_after()))
 }
 
 fn read_failure(error: ReadError) -> Failure {
@@ -113,7 +218,9 @@ fn read_failure(error: ReadError) -> Failure {
         ReadError::MissingData { .. } => FailureKind::MissingData,
         ReadError::MalformedData { .. } => FailureKind::MalformedData,
         ReadError::Validation { .. } => FailureKind::ValidationFailed,
-        ReadError::TooManyItems { .. } | ReadError::Limit(_) => FailureKind::LimitExceeded,
+        ReadError::TooManyItems { .. } | ReadError::TooManyFollowUps | ReadError::Limit(_) => {
+            FailureKind::LimitExceeded
+        }
         _ => FailureKind::BadResponse,
     };
     Failure::new(kind, error)

@@ -1,10 +1,12 @@
 //! From a request for typed data to its envelope.
 
 mod cache;
+mod cursor;
 mod envelope;
 mod freshness;
 mod live;
 mod options;
+mod walk;
 
 use http::StatusCode;
 use sitely_fetch::{Failure, FailureKind};
@@ -14,10 +16,23 @@ pub(crate) use self::envelope::Envelope;
 pub(crate) use self::options::Options;
 use crate::answer::ApiError;
 use crate::call::Call;
+use crate::snapshot::Snapshot;
 
 pub(crate) struct ExtractRequest {
     pub(crate) address: Address,
     pub(crate) options: Options,
+    /// Whether it waits for a busy host until the deadline, as a batch's entries and a walk do.
+    pub(crate) patient: bool,
+}
+
+/// A request, resolved: what all the pages of its walk share.
+struct Job<'j> {
+    call: &'j Call<'j>,
+    snapshot: &'j Snapshot,
+    options: &'j Options,
+    wanted: Vec<&'j Resource>,
+    max_pages: usize,
+    patient: bool,
 }
 
 pub(crate) enum Address {
@@ -33,9 +48,27 @@ pub(crate) async fn extract<'c>(
         Ok(target) => target,
         Err(failure) => return Ok(Envelope::unmatched(failure, call.now())),
     };
-    let wanted = wanted_resources(&target, request)?;
-    let served = freshness::serve(call, &target, &wanted, &request.options).await?;
-    Ok(Envelope::new(&target, &wanted, served, request.options.explain, call.now()))
+    let (options, limit) = (&request.options, call.settings.max_walk_pages);
+    let max_pages = if options.paginate { options.max_pages.unwrap_or(limit) } else { 1 };
+    if max_pages > limit {
+        return Err(ApiError::bad_request(
+            "invalid_option",
+            format_args!("`maxPages` is over the limit of {limit} (WALK_MAX_PAGES)"),
+        ));
+    }
+    let (wanted, snapshot) = (wanted_resources(&target, request)?, call.snapshot().await?);
+    let job = Job {
+        call,
+        snapshot: &snapshot,
+        options,
+        wanted,
+        max_pages,
+        patient: request.patient || options.paginate,
+    };
+    Ok(match job.walk(&target).await {
+        Ok(walk) => Envelope::holding(&target, walk, options),
+        Err(unserved) => Envelope::failed(&target, unserved, call.now()),
+    })
 }
 
 pub(crate) fn compiled(package: &Package) -> Result<&Site, ApiError> {

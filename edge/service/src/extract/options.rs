@@ -15,6 +15,9 @@ pub(crate) struct Options {
     /// Empty for all of them.
     pub(crate) resources: Vec<String>,
     pub(crate) explain: bool,
+    pub(crate) paginate: bool,
+    pub(crate) max_pages: Option<usize>,
+    pub(crate) cursor: Option<String>,
 }
 
 impl Options {
@@ -32,7 +35,14 @@ impl Options {
         Ok((Self::take_from(&mut params)?, params))
     }
 
-    fn take_from(params: &mut Params) -> Result<Self, ApiError> {
+    pub(crate) fn take_from(params: &mut Params) -> Result<Self, ApiError> {
+        let count = |text: String| {
+            let count = text.trim().parse().ok().filter(|count| *count > 0);
+            count.ok_or_else(|| {
+                invalid(format_args!("`maxPages` is a whole number from 1, not {}", quoted(&text)))
+            })
+        };
+        let max_pages = params.remove("maxPages").map(count).transpose()?;
         let mut flag = |name: &str, default: bool| match params
             .remove(name)
             .map(|text| text.trim().to_ascii_lowercase())
@@ -47,6 +57,7 @@ impl Options {
         };
         let (fresh, accept_stale, explain) =
             (flag("fresh", false)?, flag("acceptStale", true)?, flag("explain", false)?);
+        let paginate = flag("paginate", max_pages.is_some())?;
         let max_age = params.remove("maxAge").map(|text| parse_duration(&text)).transpose();
         let resources = params.remove("resources").unwrap_or_default();
         Ok(Self {
@@ -61,6 +72,9 @@ impl Options {
                 .map(String::from)
                 .collect(),
             explain,
+            paginate,
+            max_pages,
+            cursor: params.remove("cursor").filter(|cursor| !cursor.is_empty()),
         })
     }
 }

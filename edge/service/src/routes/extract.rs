@@ -18,7 +18,7 @@ pub(crate) async fn by_url(call: &Call<'_>, query: &str) -> Answer {
         return Err(ApiError::bad_request("invalid_option", message));
     }
     let url = url.ok_or(ApiError::bad_request("invalid_url", "the `url` parameter is missing"))?;
-    answer(call, ExtractRequest { address: Address::Url(url), options }).await
+    answer(call, ExtractRequest { address: Address::Url(url), options, patient: false }).await
 }
 
 pub(super) async fn by_resource(
@@ -35,21 +35,25 @@ pub(super) async fn by_resource(
         params,
         version,
     };
-    answer(call, ExtractRequest { address, options }).await
+    answer(call, ExtractRequest { address, options, patient: false }).await
 }
 
 async fn answer(call: &Call<'_>, request: ExtractRequest) -> Answer {
-    let envelope = extract::extract(call, &request).await?;
+    Ok(respond(call, &extract::extract(call, &request).await?))
+}
+
+pub(super) fn respond(call: &Call<'_>, envelope: &Envelope<'_>) -> Response<String> {
+    envelope.log(call);
     let etag = envelope.etag();
     let mut response = if etag.as_deref().is_some_and(|etag| caller_has(call, etag)) {
         let mut response = Response::new(String::new());
         *response.status_mut() = StatusCode::NOT_MODIFIED;
         response
     } else {
-        json(envelope.http_status(), &envelope)
+        json(envelope.http_status(), envelope)
     };
-    describe(&mut response, &envelope, etag);
-    Ok(response)
+    describe(&mut response, envelope, etag);
+    response
 }
 
 fn caller_has(call: &Call<'_>, etag: &str) -> bool {

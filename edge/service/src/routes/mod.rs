@@ -1,5 +1,6 @@
 //! Which code answers which request.
 
+mod batch;
 mod discovery;
 pub(crate) mod extract;
 mod signup;
@@ -9,45 +10,62 @@ use http::{Method, Request, StatusCode, header};
 use percent_encoding::percent_decode_str;
 use serde::de::DeserializeOwned;
 use sitely_fetch::ByteStream;
+use sitely_kv_adapters::elapsed;
 use sitely_site::quoted;
 
 use crate::answer::{Answer, ApiError, json};
+use crate::auth::{Caller, require_admin_secret};
 use crate::call::Call;
-use crate::{VERSION, auth};
+use crate::extract::Envelope;
+use crate::{VERSION, maintenance};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 enum Route {
+    Open(OpenRoute),
+    Keyed(KeyedRoute),
+}
+
+#[derive(Clone, Copy)]
+enum OpenRoute {
     Health,
     Policy,
     Signup,
+}
+
+#[derive(Clone, Copy)]
+enum KeyedRoute {
     Extract,
     Resource,
     Sites,
     Site,
     Schemas,
     SchemaSites,
+    Maintenance,
 }
 
-/// Each route's path, and its methods as `Allow` lists them.
-const ROUTES: [(&str, &str, Route); 9] = [
-    ("/healthz", "GET, HEAD", Route::Health),
-    ("/bot", "GET, HEAD", Route::Policy),
-    ("/v1/auth/signup", "POST", Route::Signup),
-    ("/v1/extract", "GET, HEAD", Route::Extract),
-    ("/v1/sites", "GET, HEAD", Route::Sites),
-    ("/v1/sites/{domain}", "GET, HEAD", Route::Site),
-    ("/v1/sites/{domain}/{resource}", "GET, HEAD", Route::Resource),
-    ("/v1/schemas", "GET, HEAD", Route::Schemas),
-    ("/v1/schemas/{type}/sites", "GET, HEAD", Route::SchemaSites),
+/// A path, its methods as `Allow` lists them, and its route.
+type Entry = (&'static str, &'static str, Route);
+
+const ROUTES: [Entry; 10] = [
+    ("/healthz", "GET, HEAD", Route::Open(OpenRoute::Health)),
+    ("/bot", "GET, HEAD", Route::Open(OpenRoute::Policy)),
+    ("/v1/auth/signup", "POST", Route::Open(OpenRoute::Signup)),
+    ("/v1/extract", "GET, HEAD, POST", Route::Keyed(KeyedRoute::Extract)),
+    ("/v1/sites", "GET, HEAD", Route::Keyed(KeyedRoute::Sites)),
+    ("/v1/sites/{domain}", "GET, HEAD", Route::Keyed(KeyedRoute::Site)),
+    ("/v1/sites/{domain}/{resource}", "GET, HEAD", Route::Keyed(KeyedRoute::Resource)),
+    ("/v1/schemas", "GET, HEAD", Route::Keyed(KeyedRoute::Schemas)),
+    ("/v1/schemas/{type}/sites", "GET, HEAD", Route::Keyed(KeyedRoute::SchemaSites)),
+    ("/v1/admin/maintenance", "POST", Route::Keyed(KeyedRoute::Maintenance)),
 ];
 
-pub(crate) struct Router(matchit::Router<(&'static str, Route)>);
+pub(crate) struct Router(matchit::Router<Entry>);
 
 impl Router {
     pub(crate) fn new() -> Self {
         let mut router = matchit::Router::new();
-        for (path, methods, route) in ROUTES {
-            let inserted = router.insert(path, (methods, route));
+        for entry @ (path, ..) in ROUTES {
+            let inserted = router.insert(path, entry);
             debug_assert!(inserted.is_ok(), "{path} clashes with another route");
         }
         Self(router)
@@ -68,37 +86,48 @@ pub(crate) async fn dispatch(call: &Call<'_>, request: Request<ByteStream>) -> A
     let found = found.map_err(|_| {
         ApiError::not_found("unknown_route", format_args!("there is no route {}", quoted(path)))
     })?;
-    let (methods, route) = *found.value;
+    let (template, methods, route) = *found.value;
     if !methods.split(", ").any(|method| method == head.method) {
         let message = format_args!("{} takes {methods}", quoted(path));
         return Err(ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed", message)
             .with_header(header::ALLOW, methods));
     }
-    if !matches!(route, Route::Health | Route::Policy | Route::Signup) {
-        call.timed("auth", auth::authenticate(call)).await?;
-    }
+    call.log("route", format!("{} {template}", head.method));
 
+    let route = match route {
+        Route::Open(OpenRoute::Health) => {
+            return call.snapshot().await.map(|_| {
+                json(StatusCode::OK, &serde_json::json!({"status": "ok", "version": VERSION}))
+            });
+        }
+        Route::Open(OpenRoute::Policy) => return Ok(policy()),
+        Route::Open(OpenRoute::Signup) => return signup::signup(call, body).await,
+        Route::Keyed(route) => route,
+    };
+    let caller = Caller::of(call).await?;
+    let grant = call.timed("auth", caller.spend(call, 1)).await?;
+    if grant.granted == 0 {
+        return Ok(extract::respond(call, &Envelope::unmatched(grant.refusal(call), call.now())));
+    }
     let param =
         |name| percent_decode_str(found.params.get(name).unwrap_or_default()).decode_utf8_lossy();
-    let mut response = match route {
-        Route::Health => call.snapshot().await.map(|_| {
-            json(StatusCode::OK, &serde_json::json!({"status": "ok", "version": VERSION}))
-        }),
-        Route::Policy => Ok(policy()),
-        Route::Signup => signup::signup(call, body).await,
-        Route::Extract => extract::by_url(call, query).await,
-        Route::Resource => {
+    match route {
+        KeyedRoute::Extract if head.method == Method::POST => {
+            batch::batch(call, &caller, body).await
+        }
+        KeyedRoute::Extract => extract::by_url(call, query).await,
+        KeyedRoute::Resource => {
             extract::by_resource(call, &param("domain"), &param("resource"), query).await
         }
-        Route::Sites => discovery::sites(call),
-        Route::Site => discovery::site(call, &param("domain")),
-        Route::Schemas => discovery::schemas(call),
-        Route::SchemaSites => discovery::schema_sites(call, &param("type")),
-    }?;
-    if head.method == Method::HEAD {
-        response.body_mut().clear();
+        KeyedRoute::Sites => discovery::sites(call),
+        KeyedRoute::Site => discovery::site(call, &param("domain")),
+        KeyedRoute::Schemas => discovery::schemas(call),
+        KeyedRoute::SchemaSites => discovery::schema_sites(call, &param("type")),
+        KeyedRoute::Maintenance => {
+            require_admin_secret(call, "this is an admin route")?;
+            Ok(json(StatusCode::OK, &maintenance::run_slice(call).await?))
+        }
     }
-    Ok(response)
 }
 
 /// The page that the user agent names, for the owners of the sites that are fetched.
@@ -114,7 +143,19 @@ async fn json_body<T: DeserializeOwned>(
 ) -> Result<T, ApiError> {
     let limit = call.settings.max_body_bytes;
     let mut bytes = Vec::new();
-    while let Some(chunk) = body.next().await {
+    let too_slow = || {
+        ApiError::bad_request(
+            "invalid_body",
+            "the body did not arrive in time (REQUEST_TIMEOUT_MS)",
+        )
+    };
+    while let Some(chunk) = call
+        .platform
+        .runtime
+        .within(elapsed(call.now(), call.deadline), body.next())
+        .await
+        .ok_or_else(too_slow)?
+    {
         bytes.extend_from_slice(&chunk.map_err(|error| {
             ApiError::bad_request("invalid_body", format_args!("the body broke off: {error}"))
         })?);

@@ -8,7 +8,7 @@ use sitely_site::quoted;
 
 use super::json_body;
 use crate::answer::{Answer, ApiError, json};
-use crate::auth::{ApiKey, has_admin_secret};
+use crate::auth::{ApiKey, require_admin_secret};
 use crate::call::Call;
 
 /// The longest address that mail can be sent to. Names get as much.
@@ -21,9 +21,8 @@ struct Signup {
 }
 
 pub(super) async fn signup(call: &Call<'_>, body: ByteStream) -> Answer {
-    if !call.settings.signup_is_open && !has_admin_secret(call) {
-        let message = "signup is closed: it needs the ADMIN_SECRET setting's value in `X-Admin-Secret`, or SIGNUP=open";
-        return Err(ApiError::new(StatusCode::FORBIDDEN, "invalid_admin_secret", message));
+    if !call.settings.signup_is_open {
+        require_admin_secret(call, "signup is closed (SIGNUP)")?;
     }
     let Signup { email, name } = json_body(call, body).await?;
     let (email, name) = (email.trim(), name.as_deref().map(str::trim));
@@ -64,7 +63,7 @@ pub(super) async fn signup(call: &Call<'_>, body: ByteStream) -> Answer {
             .bind(consumer_id.as_str())
             .bind(now),
     ];
-    call.platform.database.batch(statements).await.map_err(|error| call.unavailable(&error))?;
+    call.platform.database.batch(statements).await.map_err(|error| call.unavailable(error))?;
     Ok(json(
         StatusCode::CREATED,
         &serde_json::json!({"consumerId": consumer_id, "apiKey": key.0, "keyId": key_id}),

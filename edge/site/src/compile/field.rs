@@ -7,11 +7,13 @@ use super::page::RESOURCE_KEYS;
 use super::source::{Demand, SOURCE_KEYS, Spec};
 use super::step::STEP_KEYS;
 use crate::definition::{Entry, suggest};
-use crate::field::{Field, Fields, Shape};
+use crate::document::Questions;
+use crate::field::{Fetch, Field, Fields, Shape};
 use crate::scalar::Scalar;
 
-const FIELD_KEYS: [&str; 10] = [
+const FIELD_KEYS: [&str; 11] = [
     "from",
+    "fetch",
     "type",
     "asset",
     "values",
@@ -34,6 +36,8 @@ pub(super) enum Role {
     Condition,
     /// `next`.
     Link,
+    /// `total_pages` or `total_items`.
+    Total,
     /// A named value, or a field of an object.
     Plain,
 }
@@ -43,12 +47,30 @@ pub(super) struct FieldCompiler<'c, 'd> {
     declared_values: &'c [(&'d str, Entry<'d>)],
     /// `None` where they cannot be known.
     pub(super) params: Option<Vec<String>>,
-    pub(super) is_json: bool,
     fields: Fields,
-    page_queries: Vec<Query>,
+    pub(super) document: DocumentDraft,
     /// The named values being compiled, to find cycles.
     resolving: Vec<&'d str>,
     pub(super) scope: Scope<'d>,
+}
+
+/// The [`Questions`] so far for the page, or for the follow-up that the compiler is in.
+#[derive(Default)]
+pub(super) struct DocumentDraft {
+    pub(super) is_json: bool,
+    is_follow_up: bool,
+    queries: Vec<Query>,
+    base_query: Option<usize>,
+}
+
+impl From<DocumentDraft> for Questions {
+    fn from(draft: DocumentDraft) -> Self {
+        Self {
+            is_json: draft.is_json,
+            plan: Plan::new(draft.queries),
+            base_query: draft.base_query,
+        }
+    }
 }
 
 /// Where in a resource the compiler is.
@@ -74,17 +96,24 @@ impl<'c, 'd> FieldCompiler<'c, 'd> {
         params: Option<Vec<String>>,
         is_json: bool,
     ) -> Self {
-        let (fields, page_queries, resolving, scope) = Default::default();
-        Self { declared_values, params, is_json, fields, page_queries, resolving, scope }
+        let (fields, resolving, scope) = Default::default();
+        Self {
+            declared_values,
+            params,
+            fields,
+            document: DocumentDraft { is_json, ..DocumentDraft::default() },
+            resolving,
+            scope,
+        }
     }
 
-    pub(super) fn finish(self) -> (Fields, Plan) {
-        (self.fields, Plan::new(self.page_queries))
+    pub(super) fn finish(self) -> (Fields, Questions) {
+        (self.fields, self.document.into())
     }
 
     pub(super) fn top_level(&mut self, path: &str, entry: &Entry<'d>, role: Role) -> Option<Field> {
         let own = Scope {
-            has_json: self.is_json || self.params.is_none(),
+            has_json: self.document.is_json || self.params.is_none(),
             nesting: self.scope.nesting,
             ..Scope::default()
         };
@@ -104,6 +133,9 @@ impl<'c, 'd> FieldCompiler<'c, 'd> {
 
     /// The index of a named value, which is compiled on first use.
     pub(super) fn named_value(&mut self, name: &str, reference: &Entry<'d>) -> Option<usize> {
+        if self.document.is_follow_up {
+            return reference.wrong("a named value belongs to the page; within `fetch`, reach it through an earlier field");
+        }
         if let Some(index) = self.fields.values.iter().position(|value| value.name == name) {
             return Some(index);
         }
@@ -125,14 +157,55 @@ impl<'c, 'd> FieldCompiler<'c, 'd> {
 
     /// Adds a query on the current item, or on the page outside any, and returns its index.
     pub(super) fn ask(&mut self, query: Query) -> usize {
-        index_in(self.scope.item_queries.last_mut().unwrap_or(&mut self.page_queries), query)
+        index_in(self.scope.item_queries.last_mut().unwrap_or(&mut self.document.queries), query)
     }
 
     pub(super) fn ask_page(&mut self, query: Query) -> usize {
-        index_in(&mut self.page_queries, query)
+        index_in(&mut self.document.queries, query)
     }
 
     fn field(&mut self, name: &str, path: &str, entry: &Entry<'d>, role: Role) -> Option<Field> {
+        let Some(fetch) = entry.get("fetch") else {
+            return self.field_here(name, path, entry, role);
+        };
+        if self.document.is_follow_up || role == Role::Condition {
+            return fetch.wrong("there is no `fetch` within another, nor in `validate`");
+        }
+        let (url, format) = match fetch.value.is_object() {
+            true => (
+                fetch.table(&[&["url", "format"]])?.require("url", r#""/api/{id}""#),
+                fetch.get("format"),
+            ),
+            false => (Some(fetch), None),
+        };
+        let (url, is_json) = (url.and_then(|url| self.template(&url)), is_json(format));
+
+        let own = DocumentDraft { is_json, is_follow_up: true, ..DocumentDraft::default() };
+        let scope = Scope {
+            item_queries: Vec::new(),
+            earlier_fields: self.scope.earlier_fields.clone(),
+            has_json: is_json,
+            ..self.scope
+        };
+        let (page, outer) =
+            (std::mem::replace(&mut self.document, own), std::mem::replace(&mut self.scope, scope));
+        let field = self.field_here(name, path, entry, role);
+        self.scope = outer;
+        self.fields.follow_ups.push(std::mem::replace(&mut self.document, page).into());
+        Some(Field {
+            fetch: Some(Fetch { url: url?, index: self.fields.follow_ups.len() - 1 }),
+            ..field?
+        })
+    }
+
+    /// Compiles a field against the current document.
+    fn field_here(
+        &mut self,
+        name: &str,
+        path: &str,
+        entry: &Entry<'d>,
+        role: Role,
+    ) -> Option<Field> {
         if self.scope.nesting == MAX_NESTING {
             return entry.wrong(format_args!(
                 "fields and values nest deeper than the limit of {MAX_NESTING}"
@@ -174,6 +247,7 @@ impl<'c, 'd> FieldCompiler<'c, 'd> {
             default: entry.get("default").map(|default| default.value.clone()),
             skip_incomplete: entry.flag("skip_incomplete"),
             sources: sources.into_iter().collect::<Option<_>>()?,
+            fetch: None,
             shape: shape?,
             is_list,
         };
@@ -233,6 +307,7 @@ impl<'c, 'd> FieldCompiler<'c, 'd> {
             _ if entry.has("asset") => Scalar::Asset(""),
             _ if entry.has("values") => Scalar::Enum(Vec::new()),
             (Role::Link, _) => Scalar::Url,
+            (Role::Total, _) => Scalar::Integer,
             (Role::Condition, _) => Scalar::Json,
             (_, Some("exists")) => Scalar::Boolean,
             (_, Some("count")) => Scalar::Integer,
@@ -253,14 +328,19 @@ impl<'c, 'd> FieldCompiler<'c, 'd> {
             }
             scalar => scalar,
         };
-        if scalar.is_url() && !self.is_json {
+        if scalar.is_url() && !self.document.is_json {
             // With `body` as an alternative, the answer is settled as soon as the head is over.
             let base = Selector::parse("base[href], body").ok()?;
-            self.fields.base_query =
+            self.document.base_query =
                 Some(self.ask_page(Query::first(base, Take::Attribute("href".to_owned()))));
         }
         Some(scalar)
     }
+}
+
+/// Reads a `format` key.
+pub(super) fn is_json(format: Option<Entry<'_>>) -> bool {
+    format.and_then(|format| format.choice(&[("html", false), ("json", true)])).unwrap_or(false)
 }
 
 /// Fields that ask the same thing share one query.

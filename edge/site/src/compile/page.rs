@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::field::{FieldCompiler, Role};
+use super::field::{FieldCompiler, Role, is_json};
 use super::{check_name, regex};
 use crate::definition::{Entry, suggest};
 use crate::origin::Origin;
@@ -12,8 +12,18 @@ use crate::{
     Fixture, LocaleSource, Locales, OPTION_NAMES, Page, Params, Resource, Site, Ttl, parse_duration,
 };
 
-const PAGE_KEYS: [&str; 8] =
-    ["url", "params", "origin", "format", "validate", "ends_with", "next", "fixtures"];
+const PAGE_KEYS: [&str; 10] = [
+    "url",
+    "params",
+    "origin",
+    "format",
+    "validate",
+    "ends_with",
+    "next",
+    "total_pages",
+    "total_items",
+    "fixtures",
+];
 pub(super) const RESOURCE_KEYS: [&str; 4] = ["page", "derived_from", "ttl", "schema"];
 
 type Named<'d> = (&'d str, Entry<'d>);
@@ -123,10 +133,7 @@ fn page<'d>(
     let checks = entry.get("params").and_then(|checks| checks.entries()).unwrap_or_default();
     let param_checks =
         checks.iter().filter_map(|check| param_check(check, params.as_deref())).collect();
-    let is_json = entry
-        .get("format")
-        .and_then(|format| format.choice(&[("html", false), ("json", true)]))
-        .unwrap_or(false);
+    let is_json = is_json(entry.get("format"));
     let ends_with = entry.get("ends_with").and_then(|ending| {
         ending.parse(|text| {
             (!text.is_empty() && text.is_ascii())
@@ -146,8 +153,10 @@ fn page<'d>(
     let validate = validate
         .and_then(|all| all.each(|condition| compiler.top_level("", condition, Role::Condition)));
     let resources: Vec<_> = resources.iter().map(|own| resource(own, &mut compiler)).collect();
-    let next = entry.get("next").and_then(|next| compiler.top_level("next", &next, Role::Link));
-    let (fields, plan) = compiler.finish();
+    let [next, total_pages, total_items] =
+        [("next", Role::Link), ("total_pages", Role::Total), ("total_items", Role::Total)]
+            .map(|(key, role)| compiler.top_level(key, &entry.get(key)?, role));
+    let (fields, questions) = compiler.finish();
     Some(Page {
         key: key.to_owned(),
         resources: resources.into_iter().collect::<Option<_>>()?,
@@ -156,11 +165,12 @@ fn page<'d>(
         origin: None,
         fixtures,
         param_checks,
-        is_json,
         ends_with,
         next,
+        total_pages,
+        total_items,
         fields,
-        plan,
+        questions,
     })
 }
 

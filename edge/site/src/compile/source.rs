@@ -150,7 +150,7 @@ impl<'d> FieldCompiler<'_, 'd> {
         demand: &Demand,
         wants_all: bool,
     ) -> Option<(Input, String)> {
-        if self.is_json {
+        if self.document.is_json {
             return spec
                 .own
                 .wrong(r#"this page has `format = "json"`; read it with `json = "$.…"`"#);
@@ -205,7 +205,7 @@ impl<'d> FieldCompiler<'_, 'd> {
     }
 
     fn input(&mut self, key: &str, entry: &Entry<'d>) -> Option<(Input, String)> {
-        if self.is_json && matches!(key, "json_ld" | "microdata") {
+        if self.document.is_json && matches!(key, "json_ld" | "microdata") {
             return entry.wrong(r#"this page has `format = "json"`; read it with `json = "$.…"`"#);
         }
         let shown = entry.value.as_str().map_or_else(|| entry.value.to_string(), str::to_owned);
@@ -241,7 +241,7 @@ impl<'d> FieldCompiler<'_, 'd> {
                 ];
                 match entry.choice(&choices)? {
                     Some(context) => Input::Context(context),
-                    None if self.is_json => {
+                    None if self.document.is_json => {
                         return entry.wrong("a JSON page has no canonical link");
                     }
                     None => {

@@ -64,7 +64,7 @@ impl<'d> FieldCompiler<'_, 'd> {
         })
     }
 
-    fn template(&mut self, entry: &Entry<'d>) -> Option<Vec<TemplatePart>> {
+    pub(super) fn template(&mut self, entry: &Entry<'d>) -> Option<Vec<TemplatePart>> {
         let mut parts = Vec::new();
         let mut rest = entry.str()?;
         while let Some((literal, after)) = rest.split_once('{') {

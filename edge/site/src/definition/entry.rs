@@ -27,7 +27,8 @@ pub(super) fn key_path(path: &str, key: &str) -> String {
 pub(crate) fn suggest<'k>(unknown: &str, known: impl IntoIterator<Item = &'k str>) -> String {
     let known: Vec<_> = known.into_iter().collect();
     let distance = |name: &str| strsim::osa_distance(&unknown.to_lowercase(), name);
-    match known.iter().min_by_key(|name| distance(name)) {
+    // A slip is less likely in the first letter.
+    match known.iter().min_by_key(|name| (distance(name), name.get(..1) != unknown.get(..1))) {
         Some(nearest) if distance(nearest) <= 1 + unknown.len() / 4 => {
             format!("did you mean `{nearest}`?")
         }

@@ -11,6 +11,7 @@ use serde_json::Value;
 pub(crate) use self::evaluate::{Absence, Evaluator, Interruption, JsonLdSoFar, PageView, Wait};
 pub use self::report::FieldReport;
 pub(crate) use self::step::{Step, TemplatePart, Transform};
+use crate::document::Questions;
 use crate::scalar::{Notation, Scalar};
 
 /// What the fields of one page share.
@@ -20,8 +21,8 @@ pub(crate) struct Fields {
     pub(crate) paths: Vec<String>,
     /// The named values that the page uses.
     pub(crate) values: Vec<Field>,
-    /// The query for the page's `<base>`, if any field is a URL.
-    pub(crate) base_query: Option<usize>,
+    /// What is asked of each kind of follow-up.
+    pub(crate) follow_ups: Vec<Questions>,
 }
 
 #[derive(Debug)]
@@ -31,6 +32,8 @@ pub(crate) struct Field {
     pub(crate) description: Option<String>,
     /// Ranked: the first usable value wins.
     pub(crate) sources: Vec<Source>,
+    /// Set if the sources read another response than the page.
+    pub(crate) fetch: Option<Fetch>,
     pub(crate) shape: Shape,
     pub(crate) is_list: bool,
     /// How often an optional field is expected to be there.
@@ -38,6 +41,13 @@ pub(crate) struct Field {
     pub(crate) default: Option<Value>,
     /// Whether a list leaves out items that lack a required field, instead of failing.
     pub(crate) skip_incomplete: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Fetch {
+    pub(crate) url: Vec<TemplatePart>,
+    /// Into [`Fields::follow_ups`].
+    pub(crate) index: usize,
 }
 
 #[derive(Debug)]

@@ -107,7 +107,7 @@ pub(super) fn flatten(value: &Value, names: &[String], out: &mut Vec<Value>) {
     }
 }
 
-fn fill(parts: &[TemplatePart], given: &str, filled: &[String]) -> String {
+pub(super) fn fill(parts: &[TemplatePart], given: &str, filled: &[String]) -> String {
     let mut filled = filled.iter().map(String::as_str);
     let mut text = String::new();
     for part in parts {

@@ -41,5 +41,5 @@ fn fixtures_give_their_expected_data_with_both_drivers() {
             checked += 1;
         }
     }
-    assert!(checked >= 7, "only {checked} fixtures were found");
+    assert!(checked >= 12, "only {checked} fixtures were found");
 }

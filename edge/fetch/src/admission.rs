@@ -1,0 +1,121 @@
+//! Waiting for the host gate, and telling it how the request went.
+
+use std::time::Duration;
+
+use futures_util::future::join;
+use sitely_kv_adapters::gate::{
+    Admission, Capacity, CapacityEvent, HostEvent, HostGate, HostLimits, LEASE, Outcome,
+};
+use sitely_kv_adapters::{Platform, after, elapsed};
+
+use crate::{Failure, FailureKind, Fetcher};
+
+/// For a site that throttles without saying for how long.
+const DEFAULT_PAUSE: Duration = Duration::from_secs(60);
+const CAPACITY_POLL: Duration = Duration::from_millis(100);
+/// The one [`Capacity`] of a server or isolate.
+const FETCHES: &str = "fetches";
+
+/// The right to send one request to a host. It expires by itself if its holder dies.
+pub(crate) struct Permit<'p> {
+    platform: &'p Platform,
+    host: &'p str,
+    caller: String,
+}
+
+impl Fetcher<'_> {
+    /// A place in flight is taken only once the host has granted its turn, so callers that queue for
+    /// one host take nothing from the others.
+    pub(crate) async fn admit<'p>(
+        &'p self,
+        host: &'p str,
+        limits: HostLimits,
+        patience: Duration,
+    ) -> Result<Permit<'p>, Failure> {
+        let runtime = &self.platform.runtime;
+        let permit = Permit { platform: self.platform, host, caller: runtime.random_id() };
+        let (give_up_at, mut queued) = (after(runtime.now(), patience), false);
+        loop {
+            let patience = elapsed(runtime.now(), give_up_at);
+            let acquire =
+                HostEvent::Acquire { caller: permit.caller.clone(), limits, patience, queued };
+            let wait = match permit.tell(acquire).await.ok_or_else(Failure::gate_unavailable)? {
+                Admission::Wait(wait) => wait,
+                Admission::RateLimited(wait) => {
+                    let message = format_args!(
+                        "{host} cannot be fetched yet without exceeding its rate limit"
+                    );
+                    return Err(Failure::new(FailureKind::RateLimited, message).retry_after(wait));
+                }
+                Admission::CircuitOpen(wait) => {
+                    let message =
+                        format_args!("{host} has been failing, so it is left alone for a while");
+                    return Err(Failure::new(FailureKind::CircuitOpen, message).retry_after(wait));
+                }
+                Admission::Granted => {
+                    let limit = self.settings.max_in_flight;
+                    let take = CapacityEvent::Take {
+                        caller: permit.caller.clone(),
+                        limit,
+                        duration: self.settings.timeout + LEASE,
+                    };
+                    let placed = permit.tell_capacity(take).await;
+                    if placed == Some(true) {
+                        return Ok(permit);
+                    }
+                    permit
+                        .tell(HostEvent::Release { caller: permit.caller.clone(), outcome: None })
+                        .await;
+                    placed.ok_or_else(Failure::gate_unavailable)?;
+                    if patience.is_zero() {
+                        let message = format_args!(
+                            "the service is at its limit of {limit} extractions at once (SERVER_MAX_INFLIGHT_EXTRACTIONS)"
+                        );
+                        return Err(Failure::new(FailureKind::Overloaded, message)
+                            .retry_after(Duration::from_secs(1)));
+                    }
+                    CAPACITY_POLL.min(patience)
+                }
+            };
+            runtime.sleep(wait).await;
+            queued = true;
+        }
+    }
+}
+
+impl Permit<'_> {
+    /// Holds the permit while `request` runs, then gives it back with the outcome.
+    pub(crate) async fn spend_on<T>(
+        self,
+        request: impl Future<Output = Result<T, Failure>>,
+    ) -> Result<T, Failure> {
+        let caller = || self.caller.clone();
+        let result = self
+            .platform
+            .runtime
+            .renewing(request, async || _ = self.tell(HostEvent::Renew { caller: caller() }).await)
+            .await;
+        let outcome =
+            result.as_ref().err().filter(|failure| failure.kind.harms_host()).map(|failure| {
+                Outcome {
+                    failed: true,
+                    pause: failure
+                        .retry_after
+                        .or((failure.kind == FailureKind::RateLimited).then_some(DEFAULT_PAUSE)),
+                }
+            });
+        let release =
+            HostEvent::Release { caller: caller(), outcome: Some(outcome.unwrap_or_default()) };
+        join(self.tell(release), self.tell_capacity(CapacityEvent::Return { caller: caller() }))
+            .await;
+        result.map_err(|failure| failure.retry_after(outcome.and_then(|outcome| outcome.pause)))
+    }
+
+    async fn tell(&self, event: HostEvent) -> Option<Admission> {
+        self.platform.forgive(self.platform.gate.ask::<HostGate>(self.host, &event).await)
+    }
+
+    async fn tell_capacity(&self, event: CapacityEvent) -> Option<bool> {
+        self.platform.forgive(self.platform.gate.ask::<Capacity>(FETCHES, &event).await)
+    }
+}

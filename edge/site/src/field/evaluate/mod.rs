@@ -1,0 +1,322 @@
+//! Turns matches into field values.
+//!
+//! Evaluation can start while the page is still arriving. It then stops at the first answer that is
+//! not settled, and says what it is waiting for.
+
+mod conversion;
+mod inputs;
+
+use std::borrow::Cow;
+
+use serde_json::{Map, Value};
+use sitely_extract::Matches;
+use url::Url;
+
+pub(crate) use self::inputs::JsonLdSoFar;
+use super::step::fill;
+use super::{Fetch, Field, FieldReport, Fields, Input, Reading, Shape, Source, Transform};
+use crate::document::Questions;
+use crate::follow_up::Followed;
+use crate::{Document, ReadError, ReadOptions, Response, Target, parse_url, quoted};
+
+/// What is known of the page so far.
+#[derive(Clone, Copy)]
+pub(crate) struct PageView<'p> {
+    pub(crate) target: &'p Target<'p>,
+    pub(crate) options: &'p ReadOptions,
+    pub(crate) followed: &'p Followed,
+    pub(crate) questions: &'p Questions,
+    pub(crate) response: &'p Response,
+    pub(crate) matches: &'p [Matches],
+    /// The body of a JSON page.
+    pub(crate) json: Option<&'p Value>,
+}
+
+/// A query on the page that has to move on before evaluation can.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Wait {
+    query: usize,
+    /// Any match beyond this many would help. `None` if only the query's end will.
+    seen: Option<usize>,
+}
+
+impl Wait {
+    pub(crate) fn is_over(self, matches: &[Matches]) -> bool {
+        let matches = &matches[self.query];
+        matches.settled || self.seen.is_some_and(|seen| matches.found.len() > seen)
+    }
+}
+
+pub(crate) enum Interruption {
+    Wait(Wait),
+    /// A follow-up's index and URL.
+    Fetch((usize, Url)),
+    Fail(ReadError),
+}
+
+impl From<ReadError> for Interruption {
+    fn from(error: ReadError) -> Self {
+        Self::Fail(error)
+    }
+}
+
+/// Why a field has no value.
+#[derive(Debug, Clone)]
+pub(crate) struct Absence {
+    pub(crate) reason: String,
+    /// Whether something was there that is not of the field's type.
+    pub(crate) malformed: bool,
+    /// The required field within, if that is what is missing.
+    inner_field: Option<usize>,
+}
+
+impl Absence {
+    fn new(reason: String) -> Self {
+        Self { reason, malformed: false, inner_field: None }
+    }
+}
+
+type Outcome = Result<Result<Value, Absence>, Interruption>;
+
+/// What a field is read within.
+#[derive(Clone, Copy)]
+struct Scope<'s> {
+    matches: &'s [Matches],
+    json: Option<&'s Value>,
+    earlier: Option<&'s Earlier<'s>>,
+}
+
+/// The fields already read, innermost object first.
+struct Earlier<'s> {
+    fields: &'s Map<String, Value>,
+    outer: Option<&'s Earlier<'s>>,
+}
+
+/// A source's values at one step.
+struct Values<'s> {
+    items: Vec<Item<'s>>,
+    /// Set if the page may yet add more.
+    wait: Option<Wait>,
+}
+
+enum Item<'s> {
+    Value(Cow<'s, Value>),
+    Element(&'s [Matches]),
+    Here,
+}
+
+impl Values<'_> {
+    fn of(values: impl IntoIterator<Item = Value>) -> Self {
+        Self {
+            items: values.into_iter().map(|value| Item::Value(Cow::Owned(value))).collect(),
+            wait: None,
+        }
+    }
+
+    fn require_all(&self) -> Result<(), Interruption> {
+        self.wait.map_or(Ok(()), |wait| Err(Interruption::Wait(Wait { seen: None, ..wait })))
+    }
+}
+
+pub(crate) struct Evaluator<'p> {
+    page: PageView<'p>,
+    fields: &'p Fields,
+    json_ld: &'p mut JsonLdSoFar,
+    named: Vec<Option<Result<Value, Absence>>>,
+    base: Option<Url>,
+    /// Bytes that transforms have made. A replacement or a template can multiply its input.
+    made_bytes: usize,
+    pub(crate) reports: Vec<FieldReport>,
+}
+
+impl<'p> Evaluator<'p> {
+    pub(crate) fn new(page: PageView<'p>, json_ld: &'p mut JsonLdSoFar) -> Self {
+        let fields = &page.target.page.fields;
+        let (named, reports) =
+            (vec![None; fields.values.len()], vec![FieldReport::default(); fields.paths.len()]);
+        Self { page, fields, json_ld, named, base: None, made_bytes: 0, reports }
+    }
+
+    /// Reads a field that stands directly on the page.
+    pub(crate) fn read(&mut self, field: &Field) -> Outcome {
+        self.field(field, Scope { matches: self.page.matches, json: self.page.json, earlier: None })
+    }
+
+    /// The error for a required field that has no value.
+    pub(crate) fn failure(&self, field: &Field, absence: Absence) -> ReadError {
+        let field = self.fields.paths[absence.inner_field.unwrap_or(field.id)].clone();
+        match absence {
+            Absence { malformed: true, reason, .. } => ReadError::MalformedData { field, reason },
+            Absence { reason, .. } => ReadError::MissingData { field, reason },
+        }
+    }
+
+    fn field(&mut self, field: &Field, scope: Scope<'_>) -> Outcome {
+        match &field.fetch {
+            Some(fetch) => self.follow_up(field, fetch, scope),
+            None => self.first_usable(field, scope),
+        }
+    }
+
+    /// Reads a field from the response to its own request.
+    fn follow_up(&mut self, field: &Field, fetch: &Fetch, scope: Scope<'_>) -> Outcome {
+        let Some(filled) = self.placeholders(&fetch.url, scope)? else {
+            return Ok(self.without_value(
+                field,
+                Absence::new("a placeholder in `fetch` has no value".to_owned()),
+            ));
+        };
+        let text = fill(&fetch.url, "", &filled);
+        let url =
+            self.page.response.url.join(&text).ok().and_then(|url| parse_url(url.as_str()).ok());
+        let followed =
+            match url.filter(|url| self.page.target.site.covers(url)).map(|url| (fetch.index, url))
+            {
+                Some(key) => self
+                    .page
+                    .followed
+                    .get(&key)
+                    .ok_or(Interruption::Fetch(key))?
+                    .as_ref()
+                    .map_err(String::as_str),
+                None => Err("it is outside the package's origins"),
+            };
+        let Document { response, matches, json, .. } = match followed {
+            Ok(document) => document,
+            Err(cause) => {
+                let reason = format!("the follow-up request for {} failed: {cause}", quoted(&text));
+                return Ok(
+                    self.without_value(field, Absence { malformed: true, ..Absence::new(reason) })
+                );
+            }
+        };
+        let (questions, json, mut json_ld) =
+            (&self.fields.follow_ups[fetch.index], json.as_ref(), JsonLdSoFar::default());
+        let mut inner = Evaluator::new(
+            PageView { questions, response, matches, json, ..self.page },
+            &mut json_ld,
+        );
+        (inner.reports, inner.made_bytes) = (std::mem::take(&mut self.reports), self.made_bytes);
+        let outcome = inner.first_usable(field, Scope { matches, json, earlier: scope.earlier });
+        (self.reports, self.made_bytes) = (inner.reports, inner.made_bytes);
+        outcome
+    }
+
+    fn first_usable(&mut self, field: &Field, scope: Scope<'_>) -> Outcome {
+        let mut absence = Absence::new(String::new());
+        for source in &field.sources {
+            match self.source(field, source, scope)? {
+                Ok(value) => {
+                    self.reports[field.id].supplied_by(&source.label);
+                    return Ok(Ok(value));
+                }
+                Err(lost) if absence.reason.is_empty() => absence = lost,
+                Err(lost) => {
+                    absence.reason.extend(["; ", &lost.reason]);
+                    absence.malformed |= lost.malformed;
+                }
+            }
+        }
+        Ok(self.without_value(field, absence))
+    }
+
+    fn without_value(&mut self, field: &Field, absence: Absence) -> Result<Value, Absence> {
+        // A default stands in for nothing, never for something that could not be read.
+        if let Some(default) = field.default.as_ref().filter(|_| !absence.malformed) {
+            self.reports[field.id].supplied_by("default");
+            return Ok(default.clone());
+        }
+        self.reports[field.id].lost(&absence);
+        Err(absence)
+    }
+
+    fn source(&mut self, field: &Field, source: &Source, scope: Scope<'_>) -> Outcome {
+        let mut values = match self.input(&source.input, scope)? {
+            Ok(values) => values,
+            Err(cause) => return Ok(Err(cause)),
+        };
+        if field.is_list
+            || source.steps.iter().any(|step| matches!(step.transform, Transform::Join(_)))
+        {
+            values.require_all()?;
+        }
+        let mut lost =
+            values.items.is_empty().then(|| Absence::new(self.nothing_in(source, scope)));
+        for step in &source.steps {
+            if lost.is_none() {
+                lost = self.step(source, step, &mut values, scope)?;
+            }
+        }
+
+        let mut list = Vec::new();
+        for (index, item) in values.items.iter().enumerate() {
+            match self.item(field, source, item, scope)? {
+                Ok(value) if !field.is_list => return Ok(Ok(value)),
+                Ok(_) if list.len() == self.page.options.max_list_items => {
+                    let field = self.fields.paths[field.id].clone();
+                    return Err(ReadError::TooManyItems { field, limit: list.len() }.into());
+                }
+                Ok(value) => list.push(value),
+                Err(mut absence)
+                    if field.is_list
+                        && !field.skip_incomplete
+                        && (absence.malformed || absence.inner_field.is_some()) =>
+                {
+                    absence.reason = format!("in item {}, {}", index + 1, absence.reason);
+                    return Err(self.failure(field, absence).into());
+                }
+                Err(absence) => drop(lost.get_or_insert(absence)),
+            }
+        }
+        match (values.wait, lost) {
+            (Some(wait), _) => Err(Interruption::Wait(wait)),
+            (None, Some(lost)) if list.is_empty() => Ok(Err(lost)),
+            (None, _) => Ok(Ok(list.into())),
+        }
+    }
+
+    fn item(
+        &mut self,
+        field: &Field,
+        source: &Source,
+        item: &Item<'_>,
+        scope: Scope<'_>,
+    ) -> Outcome {
+        match (&field.shape, item) {
+            (Shape::Object(fields), Item::Here) => self.object(fields, scope),
+            (Shape::Object(fields), Item::Element(matches)) => {
+                self.object(fields, Scope { matches, ..scope })
+            }
+            (Shape::Object(fields), Item::Value(json)) => {
+                // Beside a source of elements, the fields' selectors are relative, and have no element here.
+                let of_elements = |source: &Source| {
+                    matches!(source.input, Input::Item { reading: Reading::Element, .. })
+                };
+                let matches =
+                    if field.sources.iter().any(of_elements) { &[] } else { scope.matches };
+                self.object(fields, Scope { matches, json: Some(json), ..scope })
+            }
+            (Shape::Scalar(scalar), Item::Value(value)) => self.scalar(scalar, source, value),
+            // A bare selector in `validate`: that it matched is its value.
+            (Shape::Scalar(_), _) => Ok(Ok(true.into())),
+        }
+    }
+
+    fn object(&mut self, fields: &[Field], scope: Scope<'_>) -> Outcome {
+        let mut object = Map::new();
+        for field in fields {
+            let earlier = Earlier { fields: &object, outer: scope.earlier };
+            match self.field(field, Scope { earlier: Some(&earlier), ..scope })? {
+                Ok(value) => drop(object.insert(field.name.clone(), value)),
+                Err(absence) if field.is_required() => {
+                    return Ok(Err(Absence {
+                        inner_field: absence.inner_field.or(Some(field.id)),
+                        ..absence
+                    }));
+                }
+                Err(_) => {}
+            }
+        }
+        Ok(Ok(object.into()))
+    }
+}

@@ -1,0 +1,105 @@
+//! The two cache layers, as one store of JSON rows. Neither can fail a request: a fault is logged,
+//! and counts as a miss.
+
+use std::time::Duration;
+
+use futures_util::future::join;
+use jiff::Timestamp;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Platform, Statement, StoreError, after, elapsed};
+
+/// One row's place in both layers.
+pub struct CacheEntry<'e> {
+    /// The backends.
+    pub platform: &'e Platform,
+    /// The key in both layers.
+    pub key: String,
+    /// Whose row it is, or empty if everyone's. This and the next two are for purging.
+    pub tenant: &'e str,
+    /// The package that made it, if one did.
+    pub package: &'e str,
+    /// The URL that it is about.
+    pub url: &'e str,
+}
+
+/// When a row was made, and how long from then each layer keeps it.
+#[derive(Debug, Clone, Copy)]
+pub struct Retention {
+    /// When it was made.
+    pub since: Timestamp,
+    /// As long as it can be fresh.
+    pub hot: Duration,
+    /// As long as it can be served at all.
+    pub cold: Duration,
+}
+
+impl CacheEntry<'_> {
+    /// The row in the hot layer, which may lag.
+    pub async fn read_hot<T: DeserializeOwned>(&self) -> Option<T> {
+        self.parse(&self.platform.forgive(self.platform.hot_cache.get(&self.key).await)??)
+    }
+
+    /// The row in the database.
+    pub async fn read_cold<T: DeserializeOwned>(&self) -> Option<T> {
+        let read =
+            Statement::new("SELECT value FROM cache_rows WHERE key = ?1 AND expires_at > ?2");
+        let rows = self
+            .platform
+            .database
+            .query(read.bind(self.key.as_str()).bind(self.platform.runtime.now()))
+            .await;
+        self.parse(self.platform.forgive(rows)?.first()?.text(0).ok()?)
+    }
+
+    /// Writes both layers. It waits for both, since either may hold the row that this one replaces.
+    pub async fn write(&self, row: &impl Serialize, retention: Retention) {
+        let Ok(text) = serde_json::to_string(row) else { return };
+        // A slow writer must not replace a later row.
+        let upsert = Statement::new(
+            "INSERT INTO cache_rows (key, tenant_id, package, url, written_at, expires_at, value) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+             ON CONFLICT (key) DO UPDATE SET written_at = ?5, expires_at = ?6, value = ?7 WHERE written_at <= ?5",
+        );
+        let upsert =
+            upsert.bind(self.key.as_str()).bind(self.tenant).bind(self.package).bind(self.url);
+        let upsert = upsert
+            .bind(retention.since)
+            .bind(after(retention.since, retention.cold))
+            .bind(text.as_str());
+        let ((), cold) =
+            join(self.put_hot(text, retention), self.platform.database.query(upsert)).await;
+        self.platform.forgive(cold);
+    }
+
+    /// Copies a row from the database to the hot layer, in the background where there is one.
+    pub async fn promote(&self, row: &impl Serialize, retention: Retention) {
+        let Ok(text) = serde_json::to_string(row) else { return };
+        self.platform.runtime.defer(Box::pin(self.put_hot(text, retention))).await;
+    }
+
+    fn put_hot(&self, text: String, retention: Retention) -> impl Future<Output = ()> + use<> {
+        let (platform, key) = (self.platform.clone(), self.key.clone());
+        let ttl = retention.hot.saturating_sub(elapsed(retention.since, platform.runtime.now()));
+        async move { _ = platform.forgive(platform.hot_cache.put(&key, &text, ttl).await) }
+    }
+
+    fn parse<T: DeserializeOwned>(&self, text: &str) -> Option<T> {
+        let unreadable =
+            |error| StoreError::database(format_args!("a cache row cannot be read: {error}"));
+        self.platform.forgive(serde_json::from_str(text).map_err(unreadable))
+    }
+}
+
+/// Deletes up to `limit` rows that have expired from the database, and says how many.
+///
+/// # Errors
+/// The database fails.
+pub async fn sweep_cache_rows(platform: &Platform, limit: usize) -> Result<usize, StoreError> {
+    let delete = "DELETE FROM cache_rows WHERE key IN (SELECT key FROM cache_rows WHERE expires_at <= ?1 LIMIT ?2) RETURNING 1";
+    Ok(platform
+        .database
+        .query(Statement::new(delete).bind(platform.runtime.now()).bind(limit as i64))
+        .await?
+        .len())
+}

@@ -1,0 +1,128 @@
+//! State that every isolate must agree on.
+//!
+//! Each rule is a [`Machine`]: a pure step from state, event and time to a new state and a decision,
+//! written once. A backend only keeps named cells of state, and steps one cell at a time.
+
+mod budget;
+mod capacity;
+mod flight;
+mod host;
+#[cfg(any(feature = "native", feature = "worker"))]
+pub(crate) mod memory;
+#[cfg(any(feature = "native", feature = "spin"))]
+pub(crate) mod table;
+
+use async_trait::async_trait;
+use jiff::Timestamp;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+pub use self::budget::{Budget, Spend, Spent};
+pub use self::capacity::{Capacity, CapacityEvent};
+pub use self::flight::{Flight, FlightEvent, FlightStatus};
+pub use self::host::{Admission, HostEvent, HostGate, HostLimits, Outcome};
+use crate::StoreError;
+
+/// How long a lease lasts unless it is renewed, and so how long a dead caller holds others up.
+pub const LEASE: std::time::Duration = std::time::Duration::from_secs(4);
+
+/// Steps cells atomically.
+#[async_trait(?Send)]
+pub trait Gate {
+    /// Applies an event to the named cell, and returns the decision. Both are JSON.
+    async fn step(&self, kind: Kind, name: &str, event: &str) -> Result<String, StoreError>;
+
+    /// Deletes up to `limit` idle cells, and says how many, unless the backend does that by itself.
+    async fn sweep(&self, limit: usize) -> Result<Option<usize>, StoreError>;
+}
+
+impl dyn Gate + '_ {
+    /// Applies an event to the machine of this name.
+    ///
+    /// # Errors
+    /// The backend fails.
+    pub async fn ask<M: Machine>(
+        &self,
+        name: &str,
+        event: &M::Event,
+    ) -> Result<M::Decision, StoreError> {
+        let event = serde_json::to_string(event).map_err(StoreError::gate)?;
+        let decision = self.step(M::KIND, &format!("{:?}:{name}", M::KIND), &event).await?;
+        serde_json::from_str(&decision).map_err(StoreError::gate)
+    }
+}
+
+/// One rule. Its state and events are stored and sent as JSON, so they may only gain fields.
+pub trait Machine: Default + Serialize + DeserializeOwned {
+    /// Its name to a backend.
+    const KIND: Kind;
+    /// What can happen.
+    type Event: Serialize + DeserializeOwned;
+    /// What the caller is told.
+    type Decision: Serialize + DeserializeOwned;
+
+    /// Applies an event.
+    fn step(&mut self, event: Self::Event, now: Timestamp) -> Self::Decision;
+
+    /// When, with no further event, the state can be forgotten.
+    fn expires_at(&self) -> Timestamp;
+}
+
+/// The machines there are.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Kind {
+    /// [`HostGate`]. Must outlive a restart.
+    Host,
+    /// [`Budget`]. May lose its last few seconds.
+    Budget,
+    /// [`Flight`]. May be lost, at the cost of one more fetch.
+    Flight,
+    /// [`Capacity`]. Belongs to one server or isolate.
+    Capacity,
+}
+
+/// A machine's state, as backends keep it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Cell {
+    pub(crate) state: String,
+    #[serde(with = "jiff::fmt::serde::timestamp::millisecond::required")]
+    pub(crate) expires_at: Timestamp,
+}
+
+impl Kind {
+    /// Returns the decision, and the new cell unless it is unchanged.
+    #[cfg_attr(
+        not(any(feature = "native", feature = "spin", feature = "worker")),
+        expect(dead_code)
+    )]
+    pub(crate) fn step(
+        self,
+        cell: Option<&Cell>,
+        event: &str,
+        now: Timestamp,
+    ) -> Result<(String, Option<Cell>), StoreError> {
+        fn step<M: Machine>(
+            cell: Option<&Cell>,
+            event: &str,
+            now: Timestamp,
+        ) -> serde_json::Result<(String, Cell)> {
+            let live = cell.filter(|cell| now < cell.expires_at);
+            let mut machine: M =
+                live.map(|cell| serde_json::from_str(&cell.state)).transpose()?.unwrap_or_default();
+            let decision = serde_json::to_string(&machine.step(serde_json::from_str(event)?, now))?;
+            Ok((
+                decision,
+                Cell { state: serde_json::to_string(&machine)?, expires_at: machine.expires_at() },
+            ))
+        }
+        let stepped = match self {
+            Self::Host => step::<HostGate>(cell, event, now),
+            Self::Budget => step::<Budget>(cell, event, now),
+            Self::Flight => step::<Flight>(cell, event, now),
+            Self::Capacity => step::<Capacity>(cell, event, now),
+        };
+        let (decision, next) = stepped.map_err(StoreError::gate)?;
+        Ok((decision, Some(next).filter(|next| cell.is_none_or(|cell| cell.state != next.state))))
+    }
+}

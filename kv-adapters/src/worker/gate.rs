@@ -1,0 +1,153 @@
+//! The gate as Durable Objects, one per cell. A new Worker may call an old object, so the request
+//! between them stays as it is: `POST /<kind>` with the event, answered with the decision.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use worker::{
+    Delay, DurableObject, Env, Method, Request, RequestInit, Response, Result, State, Storage,
+    durable_object, wasm_bindgen,
+};
+
+use super::now;
+use crate::gate::memory::MemoryCells;
+use crate::gate::{Cell, Gate, Kind};
+use crate::{StoreError, elapsed};
+
+/// The key of the cell in an object's storage.
+const CELL: &str = "cell";
+/// A budget is stored this long after it changes: before the 10 idle seconds that evict an object,
+/// and seldom enough that a request neither waits for a write nor pays for one.
+const WRITE_BEHIND: Duration = Duration::from_secs(3);
+
+thread_local! {
+    static ISOLATE: RefCell<MemoryCells> = RefCell::default();
+}
+
+pub(super) struct ObjectGate(pub(super) Env);
+
+impl ObjectGate {
+    async fn call(&self, kind: Kind, name: &str, event: &str) -> Result<String> {
+        let mut init = RequestInit::new();
+        init.with_method(Method::Post).with_body(Some(event.into()));
+        let request = Request::new_with_init(&format!("https://gate/{kind:?}"), &init)?;
+        let mut response =
+            self.0.durable_object("GATE")?.get_by_name(name)?.fetch_with_request(request).await?;
+        let text = response.text().await?;
+        if response.status_code() == 200 { Ok(text) } else { Err(text.into()) }
+    }
+}
+
+#[async_trait(?Send)]
+impl Gate for ObjectGate {
+    async fn step(
+        &self,
+        kind: Kind,
+        name: &str,
+        event: &str,
+    ) -> std::result::Result<String, StoreError> {
+        match kind {
+            Kind::Capacity => {
+                ISOLATE.with_borrow_mut(|cells| Ok(cells.step(kind, name, event, now())?.0))
+            }
+            _ => self.call(kind, name, event).await.map_err(StoreError::gate),
+        }
+    }
+
+    async fn sweep(&self, _: usize) -> std::result::Result<Option<usize>, StoreError> {
+        Ok(None)
+    }
+}
+
+/// The Durable Object class that `wrangler.toml` binds as `GATE`. It deletes itself once idle.
+#[durable_object(alarm)]
+pub struct GateCell {
+    state: State,
+    kept: Rc<RefCell<Kept>>,
+}
+
+#[derive(Default)]
+struct Kept {
+    cell: Option<Cell>,
+    loaded: bool,
+    /// Whether storage holds a cell, and so has an alarm to delete it.
+    stored: bool,
+    write_pending: bool,
+}
+
+impl DurableObject for GateCell {
+    fn new(state: State, _: Env) -> Self {
+        Self { state, kept: Rc::default() }
+    }
+
+    async fn fetch(&self, mut request: Request) -> Result<Response> {
+        let kind: Kind = serde_json::from_value(request.path().trim_start_matches('/').into())?;
+        let event = request.text().await?;
+        if kind != Kind::Flight {
+            self.load().await?;
+        }
+        let stepped = kind.step(self.kept.borrow().cell.as_ref(), &event, now());
+        let (decision, next) = stepped.map_err(|error| error.to_string())?;
+        if let Some(next) = next.filter(|next| kind == Kind::Flight || now() < next.expires_at) {
+            self.kept.borrow_mut().cell = Some(next);
+            match kind {
+                Kind::Host => store(&self.state.storage(), &self.kept).await?,
+                Kind::Budget => self.store_soon(),
+                Kind::Flight | Kind::Capacity => {}
+            }
+        }
+        Response::ok(decision)
+    }
+
+    async fn alarm(&self) -> Result<Response> {
+        self.load().await?;
+        let remaining =
+            self.kept.borrow().cell.as_ref().map(|cell| elapsed(now(), cell.expires_at));
+        match remaining.filter(|remaining| !remaining.is_zero()) {
+            Some(remaining) => self.state.storage().set_alarm(remaining).await?,
+            None => {
+                self.kept.take();
+                self.state.storage().delete_all().await?;
+            }
+        }
+        Response::empty()
+    }
+}
+
+impl GateCell {
+    /// No other request gets in while an object waits for its own storage.
+    async fn load(&self) -> Result<()> {
+        if !self.kept.borrow().loaded {
+            let text: Option<String> = self.state.storage().get(CELL).await?;
+            let cell: Option<Cell> = text.map(|text| serde_json::from_str(&text)).transpose()?;
+            let mut kept = self.kept.borrow_mut();
+            if !kept.loaded {
+                *kept = Kept { stored: cell.is_some(), cell, loaded: true, write_pending: false };
+            }
+        }
+        Ok(())
+    }
+
+    fn store_soon(&self) {
+        if !std::mem::replace(&mut self.kept.borrow_mut().write_pending, true) {
+            let (storage, kept) = (self.state.storage(), Rc::clone(&self.kept));
+            self.state.wait_until(async move {
+                Delay::from(WRITE_BEHIND).await;
+                kept.borrow_mut().write_pending = false;
+                // The next request writes again.
+                let _ = store(&storage, &kept).await;
+            });
+        }
+    }
+}
+
+async fn store(storage: &Storage, kept: &RefCell<Kept>) -> Result<()> {
+    let Some(cell) = kept.borrow().cell.clone() else { return Ok(()) };
+    storage.put(CELL, serde_json::to_string(&cell)?).await?;
+    if !std::mem::replace(&mut kept.borrow_mut().stored, true) {
+        storage.set_alarm(elapsed(now(), cell.expires_at)).await?;
+    }
+    Ok(())
+}
