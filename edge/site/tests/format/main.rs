@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
 
 mod fields;
+mod follow_ups;
 mod mistakes;
 mod reading;
 mod shipped;

@@ -73,6 +73,8 @@ fn fields_that_cannot_work_are_mistakes() {
         ("{ css = 'a', fields = {} }", "at least one field"),
         ("{ from = [] }", "the list is empty"),
         ("{ css = 'a', steps = [3] }", "expected a table"),
+        ("{ fetch = '/a', fields.b = { fetch = '/b', css = 'a' } }", "no `fetch` within another"),
+        ("{ fetch = { format = 'json' }, json = '$.a' }", "`url` is missing"),
         ("7", "expected a string, found 7"),
     ] {
         let toml = format!(
