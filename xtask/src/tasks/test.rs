@@ -33,7 +33,8 @@ pub(crate) fn run() -> Result<()> {
         let mut clippy = toolchain.wasm_command("cargo")?;
         run_to_stdout(
             clippy
-                .args(["clippy", "--target", WASM_TARGET])
+                // With this profile, the builds that follow reuse its macros and build scripts.
+                .args(["clippy", "--profile", "wasm", "--target", WASM_TARGET])
                 .args(build)
                 .args(["--", "-D", "warnings"]),
         )?;
