@@ -8,11 +8,12 @@ use xtask::shell::root;
 const PLATFORM_SDKS: [&str; 6] = ["worker", "spin-sdk", "tokio", "rusqlite", "reqwest", "hyper"];
 
 /// Each core crate, and the workspace's crates that it may use.
-const LAYERS: [(&str, &[&str]); 4] = [
+const LAYERS: [(&str, &[&str]); 5] = [
     ("edge/extract", &[]),
     ("edge/site", &["sitely-extract"]),
+    ("edge/opensite", &["sitely-extract"]),
     ("edge/fetch", &["sitely-kv-adapters"]),
-    ("edge/service", &["sitely-fetch", "sitely-kv-adapters", "sitely-site"]),
+    ("edge/service", &["sitely-fetch", "sitely-kv-adapters", "sitely-opensite", "sitely-site"]),
 ];
 
 #[test]

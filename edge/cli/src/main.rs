@@ -4,6 +4,7 @@
 mod extract;
 mod listen;
 mod packages;
+mod read;
 mod replay;
 mod saved;
 mod select;
@@ -23,6 +24,10 @@ enum Command {
     Serve(serve::Args),
     /// Prints the envelope for a URL, from the live page or a saved one
     Extract(extract::Args),
+    /// Prints the OpenSite record of any URL
+    Read(read::Args),
+    /// Prints the card that each app draws for a URL, with advice. Exits with 1 on an error
+    Cards(read::CardsArgs),
     /// Prints the text of each element that a selector matches, as a JSON array
     Select(select::Args),
     /// Serves saved pages by URL, as a target for FETCH_VIA
@@ -49,6 +54,8 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Serve(args) => serve::run(&args),
         Command::Extract(args) => extract::run(&args),
+        Command::Read(args) => read::read(&args),
+        Command::Cards(args) => read::cards(&args),
         Command::Select(args) => select::run(&args),
         Command::Replay(args) => replay::run(&args),
     };
@@ -57,9 +64,13 @@ fn main() -> ExitCode {
     ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
 }
 
-/// Prints JSON. A reader that stops early, as `head` does, is no error.
 fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
-    match writeln!(std::io::stdout().lock(), "{}", serde_json::to_string_pretty(value)?) {
+    print(&serde_json::to_string_pretty(value)?)
+}
+
+/// A reader that stops early, as `head` does, is no error.
+fn print(text: &str) -> anyhow::Result<()> {
+    match writeln!(std::io::stdout().lock(), "{text}") {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
     }

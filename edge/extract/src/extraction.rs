@@ -45,6 +45,18 @@ pub struct Extracted {
     pub report: Report,
 }
 
+/// The outcome of a page, or of as much of it as the [`Limits`] allowed.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Salvaged {
+    /// The answer to each of the plan's queries, as far as it got.
+    pub extracted: Extracted,
+    /// The limit that the page went past.
+    pub limit: Option<LimitError>,
+    /// The whole page, decoded.
+    pub text: String,
+}
+
 /// A page being read.
 pub struct Extraction<'p> {
     plan: &'p Plan,
@@ -118,19 +130,32 @@ impl<'p> Extraction<'p> {
     ///
     /// # Errors
     /// The page goes past one of the [`Limits`].
-    pub fn finish(mut self) -> Result<Extracted, LimitError> {
+    pub fn finish(self) -> Result<Extracted, LimitError> {
+        let Salvaged { extracted, limit, .. } = self.salvage();
+        limit.map_or(Ok(extracted), Err)
+    }
+
+    /// Ends the page, for a caller to whom part of an answer is better than none.
+    pub fn salvage(mut self) -> Salvaged {
         self.read(&[], true);
-        let report = self.report();
-        let (source, replayed) = match self.reader {
+        let so_far = Extracted { report: self.report(), matches: self.matches };
+        let (text, replayed) = match self.reader {
             Reader::Tree { source } => (source, None),
-            Reader::Stream(stream) => match stream.halt() {
-                None => return Ok(Extracted { matches: self.matches, report }),
-                Some(Halt::Limit(error)) => return Err(error),
-                Some(Halt::Replay(reason)) => (stream.into_source(), Some(reason)),
+            Reader::Stream(stream) => match (stream.halt(), stream.into_source()) {
+                (None, text) => return Salvaged { extracted: so_far, limit: None, text },
+                (Some(Halt::Limit(error)), text) => {
+                    return Salvaged { extracted: so_far, limit: Some(error), text };
+                }
+                (Some(Halt::Replay(reason)), text) => (text, Some(reason)),
             },
         };
-        let (matches, peak_nodes) = tree::extract(self.plan, &source, self.limits)?;
-        Ok(Extracted { matches, report: Report { replayed, peak_nodes } })
+        let (extracted, limit) = match tree::extract(self.plan, &text, self.limits) {
+            Ok((matches, peak_nodes)) => {
+                (Extracted { matches, report: Report { replayed, peak_nodes } }, None)
+            }
+            Err(error) => (so_far, Some(error)),
+        };
+        Salvaged { extracted, limit, text }
     }
 
     fn read(&mut self, chunk: &[u8], last: bool) {

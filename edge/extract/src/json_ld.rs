@@ -47,22 +47,45 @@ impl JsonLd {
     /// The nodes of any of `types`, block by block: a block's top-level and `@graph` nodes, then its
     /// nested ones.
     pub fn nodes_of<'j>(&'j self, types: &'j [String]) -> impl Iterator<Item = JsonLdNode> + 'j {
-        let nodes: Vec<&Object> = self.blocks.iter().flat_map(breadth_first).collect();
+        let nodes = self.blocks.iter().flat_map(breadth_first);
+        self.expanded(nodes.filter(|node| reference(node).is_none() && has_type(node, types)))
+    }
+
+    /// The top-level and `@graph` nodes, of any type.
+    pub fn outer_nodes(&self) -> impl Iterator<Item = JsonLdNode> {
+        let outer = self.blocks.iter().flat_map(one_or_many).flat_map(|top| {
+            [top].into_iter().chain(top.get("@graph").into_iter().flat_map(one_or_many))
+        });
+        self.expanded(outer.filter_map(Value::as_object).filter(|node| node.contains_key("@type")))
+    }
+
+    /// The blocks, as they were written.
+    pub fn into_blocks(self) -> Vec<Value> {
+        self.blocks
+    }
+
+    fn expanded<'j>(
+        &'j self,
+        nodes: impl Iterator<Item = &'j Object>,
+    ) -> impl Iterator<Item = JsonLdNode> {
         let mut by_id = HashMap::new();
-        for &node in nodes.iter().filter(|node| reference(node).is_none()) {
+        let all = self.blocks.iter().flat_map(breadth_first);
+        for node in all.filter(|node| reference(node).is_none()) {
             if let Some(id) = node.get("@id").and_then(Value::as_str) {
                 by_id.entry(id).or_insert(node);
             }
         }
         let mut expander = Expander { by_id, following: Vec::new(), values: 0, dangling: false };
-        nodes.into_iter().filter(|node| reference(node).is_none() && has_type(node, types)).map(
-            move |node| {
-                expander.dangling = false;
-                expander.following = node.get("@id").and_then(Value::as_str).into_iter().collect();
-                JsonLdNode { value: expander.object(node), dangling: expander.dangling }
-            },
-        )
+        nodes.map(move |node| {
+            expander.dangling = false;
+            expander.following = node.get("@id").and_then(Value::as_str).into_iter().collect();
+            JsonLdNode { value: expander.object(node), dangling: expander.dangling }
+        })
     }
+}
+
+fn one_or_many(value: &Value) -> &[Value] {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
 fn parse(script: &str) -> Result<Value, serde_json::Error> {
@@ -99,11 +122,7 @@ fn reference(object: &Object) -> Option<&str> {
 }
 
 fn has_type(node: &Object, wanted: &[String]) -> bool {
-    let declared = match node.get("@type") {
-        Some(Value::Array(types)) => types.as_slice(),
-        Some(single) => std::slice::from_ref(single),
-        None => &[],
-    };
+    let declared = node.get("@type").map(one_or_many).unwrap_or_default();
     // `Recipe`, `schema:Recipe` and `https://schema.org/Recipe` are one type.
     let mut names = declared.iter().filter_map(|name| name.as_str()?.rsplit(['/', ':']).next());
     names.any(|name| wanted.iter().any(|wanted| wanted.eq_ignore_ascii_case(name)))

@@ -27,14 +27,16 @@ mod microdata;
 mod node;
 mod plan;
 mod selector;
+mod source_tags;
 mod stream;
 mod tokenizer;
 mod tree;
 
 pub use charset::decode;
-pub use extraction::{Driver, Extracted, Extraction, Options, Report};
+pub use extraction::{Driver, Extracted, Extraction, Options, Report, Salvaged};
 pub use json_ld::{JsonLd, JsonLdNode};
 pub use limits::{LimitError, Limits};
 pub use plan::{Match, Matches, Plan, Query, Take};
 pub use selector::{Selector, SelectorError};
+pub use source_tags::{SourceTag, source_tags};
 pub use stream::ReplayReason;

@@ -84,6 +84,18 @@ impl Fetcher<'_> {
         result
     }
 
+    /// The same with no retries, for what the caller can do without.
+    ///
+    /// # Errors
+    /// The URL may not be fetched, the host cannot be, or the attempt fails.
+    pub async fn fetch_once<T>(
+        &self,
+        request: &FetchRequest<'_>,
+        read: impl AsyncFn(Fetched) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        self.attempt(request, Errand::Page, &read).await
+    }
+
     pub(crate) async fn attempt<T>(
         &self,
         request: &FetchRequest<'_>,
@@ -93,6 +105,7 @@ impl Fetcher<'_> {
         let runtime = &self.platform.runtime;
         let (mut url, mut cookies, mut time_left) =
             (request.url.clone(), CookieJar::default(), self.settings.timeout);
+        let mut redirects = Vec::new();
         for _ in 0..=self.settings.max_redirects {
             let public_only = self.settings.allowed_hosts.judge(&url)?;
             if !(request.within)(&url) {
@@ -116,7 +129,8 @@ impl Fetcher<'_> {
                 let fetched = self.send(&url, headers, public_only, errand).await?;
                 let Some(next) = fetched.redirect_target()? else {
                     fetched.check_encoding()?;
-                    return read(fetched).await.map(Hop::Read);
+                    let redirects = redirects.clone();
+                    return read(Fetched { redirects, ..fetched }).await.map(Hop::Read);
                 };
                 cookies.store(&url, &fetched.headers, runtime.now());
                 Ok(Hop::Redirect(next))
@@ -126,6 +140,7 @@ impl Fetcher<'_> {
                 Hop::Read(output) => return Ok(output),
                 Hop::Redirect(next) => url = next,
             }
+            redirects.push(url.clone());
             time_left = time_left.saturating_sub(elapsed(started, runtime.now()));
         }
         let limit = self.settings.max_redirects;
@@ -225,6 +240,7 @@ impl Fetcher<'_> {
         );
         Ok(Fetched {
             url: url.clone(),
+            redirects: Vec::new(),
             status: head.status,
             headers: head.headers,
             body,

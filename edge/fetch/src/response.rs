@@ -17,6 +17,8 @@ const MAX_VALIDATOR_BYTES: usize = 512;
 pub struct Fetched {
     /// The URL that answered.
     pub url: Url,
+    /// Each URL that the first was redirected to.
+    pub redirects: Vec<Url>,
     /// Its status.
     pub status: StatusCode,
     /// Its headers.

@@ -9,6 +9,7 @@ mod extract;
 #[cfg(feature = "faults")]
 mod faults;
 mod maintenance;
+mod opensite;
 mod routes;
 mod settings;
 mod snapshot;
@@ -16,9 +17,11 @@ mod snapshot;
 use std::rc::Rc;
 
 use http::{Method, Request, Response};
-use sitely_fetch::{ByteStream, Transport};
+use sitely_fetch::{ByteStream, Failure, Transport};
 use sitely_kv_adapters::Platform;
+use sitely_opensite::Record;
 use sitely_site::{HostnameTaken, Package, Registry};
+use url::Url;
 
 use crate::answer::ApiError;
 use crate::call::Call;
@@ -103,6 +106,14 @@ impl Service {
                 break;
             }
         }
+    }
+
+    /// Reads any URL now, and keeps nothing. For the command line.
+    ///
+    /// # Errors
+    /// The page cannot be fetched, for a reason other than that it is blocked or gone.
+    pub async fn read(&self, host: &Host, url: &Url) -> Result<Record, Failure> {
+        opensite::read(&Call::new::<()>(self, host, None), url).await
     }
 
     /// Answers as `GET /v1/extract?<query>` would, but without a key. For the command line.

@@ -41,7 +41,7 @@ impl Attributes {
         let span = self.spans().iter().find(|span| {
             span.name.len() == name.len() && slice(source, &span.name).eq_ignore_ascii_case(name)
         })?;
-        Some(decode(slice(source, &span.value)))
+        Some(decode_attribute(slice(source, &span.value)))
     }
 
     /// Of attributes with the same name, only the first counts.
@@ -55,7 +55,7 @@ impl Attributes {
             let repeated = spans[..index]
                 .iter()
                 .any(|earlier| slice(source, &earlier.name).eq_ignore_ascii_case(name));
-            (!repeated).then(|| (name, decode(slice(source, &span.value))))
+            (!repeated).then(|| (name, decode_attribute(slice(source, &span.value))))
         })
     }
 
@@ -65,11 +65,12 @@ impl Attributes {
             let name = slice(source, &span.name);
             fingerprint |= Fingerprint::of(Feature::Attribute, name);
             if name.eq_ignore_ascii_case("class") {
-                for class in decode(slice(source, &span.value)).split_ascii_whitespace() {
+                for class in decode_attribute(slice(source, &span.value)).split_ascii_whitespace() {
                     fingerprint |= Fingerprint::of(Feature::Class, class);
                 }
             } else if name.eq_ignore_ascii_case("id") {
-                fingerprint |= Fingerprint::of(Feature::Id, &decode(slice(source, &span.value)));
+                fingerprint |=
+                    Fingerprint::of(Feature::Id, &decode_attribute(slice(source, &span.value)));
             }
         }
         fingerprint
@@ -92,7 +93,7 @@ pub(super) fn normalize_newlines(raw: &str) -> Cow<'_, str> {
     }
 }
 
-fn decode(raw: &str) -> Cow<'_, str> {
+pub(crate) fn decode_attribute(raw: &str) -> Cow<'_, str> {
     match memchr::memchr2(b'&', b'\r', raw.as_bytes()) {
         None => raw.into(),
         Some(_) => htmlize::unescape_attribute(normalize_newlines(raw)),

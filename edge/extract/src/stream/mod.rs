@@ -17,6 +17,7 @@ mod structure;
 
 use std::fmt;
 
+pub(crate) use self::attributes::decode_attribute;
 use self::reader::Reader;
 use crate::tokenizer::Tokenizer;
 use crate::{LimitError, Limits, Matches, Plan};

@@ -1,0 +1,126 @@
+//! What a site declares itself: its descriptor, and records of its own.
+
+use serde::Deserialize;
+use serde::de::Error;
+
+use crate::read::{date, language_tag};
+use crate::record::{MAX_KEYWORD_BYTES, MAX_KEYWORDS, VERSION};
+use crate::text::{is_web, tidy, web_url};
+use crate::{Author, Image, Record, Source};
+
+/// A site's `/.well-known/opensite.json`.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Descriptor {
+    site: DescribedSite,
+    #[serde(default)]
+    index: IndexWishes,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+struct DescribedSite {
+    name: String,
+    description: Option<String>,
+    image: Option<String>,
+    language: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+struct IndexWishes {
+    allow: Option<bool>,
+}
+
+impl Descriptor {
+    /// Where an origin keeps it.
+    pub const PATH: &str = "/.well-known/opensite.json";
+
+    /// Whether the site lets itself be read.
+    pub fn allows_reading(&self) -> bool {
+        self.index.allow != Some(false)
+    }
+}
+
+impl Record {
+    /// Takes the site's name from the descriptor of the origin that answered, and whatever the page left unsaid.
+    pub fn fill_from_descriptor(&mut self, Descriptor { site, .. }: &Descriptor) {
+        let source = Some("descriptor");
+        if let Some(name) = self.credit("site", tidy(&site.name).zip(source)) {
+            self.site.name = name;
+        }
+        if self.title.is_empty() {
+            self.title = self.credit("title", tidy(&site.name).zip(source)).unwrap_or_default();
+        }
+        if self.description.is_none() {
+            self.description =
+                self.credit("description", site.description.as_deref().and_then(tidy).zip(source));
+        }
+        if self.image.is_none() {
+            let url = site.image.as_deref().and_then(|url| web_url(self.final_url(), url));
+            self.image = self.credit("image", url.map(Image::from).zip(source));
+        }
+        if self.language.is_none() {
+            self.language = self
+                .credit("language", site.language.as_deref().and_then(language_tag).zip(source));
+        }
+    }
+
+    /// Takes the word of the page's own record, unless that is older than the page's last change.
+    /// The tags stay those of the page, since they are what apps read.
+    ///
+    /// # Errors
+    /// It is not a record, or not this page's.
+    pub fn prefer_declared(&mut self, json: &[u8]) -> Result<(), serde_json::Error> {
+        let declared: Self = serde_json::from_slice(json)?;
+        let here = self.final_url();
+        if declared.url.origin() != here.origin()
+            || ![here, &self.url, &self.canonical].contains(&&declared.url)
+        {
+            return Err(Error::custom("it is the record of another page"));
+        }
+        let changed = self.modified_at.as_deref().and_then(|time| time.parse().ok());
+        if changed.is_some_and(|changed| declared.fetched_at < changed) {
+            return Ok(());
+        }
+        let text = |text: Option<String>| text.as_deref().and_then(tidy);
+        let date = |text: Option<String>| text.as_deref().and_then(date);
+        let (mut record, page) = (declared, self.clone());
+        record.site.name = tidy(&record.site.name).unwrap_or(page.site.name);
+        record.site.web = page.site.web;
+        record.tags.truncate(MAX_KEYWORDS);
+        record.feeds.retain(is_web);
+        *self = Self {
+            opensite: VERSION.to_owned(),
+            url: page.url,
+            canonical: Some(record.canonical).filter(is_web).unwrap_or(page.canonical),
+            title: tidy(&record.title).unwrap_or_default(),
+            description: text(record.description),
+            image: record.image.filter(|image| is_web(&image.url)).map(|image| Image {
+                width: image.width.filter(|&pixels| pixels > 0),
+                height: image.height.filter(|&pixels| pixels > 0),
+                alt: text(image.alt),
+                url: image.url,
+            }),
+            language: record.language.as_deref().and_then(language_tag),
+            author: record.author.map(|author| Author {
+                name: text(author.name),
+                profile: author.profile.filter(is_web),
+            }),
+            tags: record
+                .tags
+                .iter()
+                .filter(|tag| tag.len() <= MAX_KEYWORD_BYTES)
+                .filter_map(|tag| tidy(&tag.to_lowercase()))
+                .collect(),
+            published_at: date(record.published_at),
+            modified_at: date(record.modified_at),
+            status: page.status,
+            source: Source::Declared,
+            cards: page.cards,
+            jsonld: page.jsonld,
+            sitely: page.sitely,
+            ..record
+        };
+        self.sitely.sources.clear();
+        self.fit();
+        Ok(())
+    }
+}

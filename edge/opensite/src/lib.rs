@@ -1,0 +1,34 @@
+//! [OpenSite](https://logicsrc.com/opensite) 0.1: a response in, its record out. No I/O.
+//!
+//! ```
+//! use sitely_opensite::{Reader, Visit};
+//!
+//! let visit = Visit::new("https://example.com/a".parse()?, "2026-01-02T03:04:05Z".parse()?);
+//! let mut reader = Reader::new(visit);
+//! let _ = reader.write(b"<title>Plain</title><meta property=og:title content='Fish &amp; chips'>");
+//! let record = reader.finish().record;
+//! assert_eq!(record.title, "Fish & chips");
+//! assert_eq!(record.sitely.sources["title"], "og:title");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod advice;
+mod cards;
+mod descriptor;
+mod oembed;
+mod picture;
+mod read;
+mod record;
+mod tag;
+mod text;
+
+pub use advice::{Finding, Level};
+pub use cards::{Card, Layout, Preview};
+pub use descriptor::Descriptor;
+pub use picture::Picture;
+pub use read::{MAX_PAGE_BYTES, Reader, Reading, Visit};
+pub use record::{Author, Details, Image, Kind, Record, Site, Source, Status};
+pub use tag::{Tag, TagKind};
+
+/// The JSON Schema of a record.
+pub const RECORD_SCHEMA: &str = include_str!("../record.schema.json");

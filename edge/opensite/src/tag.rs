@@ -1,0 +1,221 @@
+//! The tags with which a page describes itself.
+
+use serde::{Deserialize, Serialize};
+use sitely_extract::{SourceTag, source_tags};
+use url::Url;
+
+use crate::Image;
+use crate::text::{tidy, web_url};
+
+const MAX_TAGS: usize = 10_000;
+/// What a `<meta>` may name itself with. Pages mix them up, so any will do.
+const KEY_ATTRIBUTES: [&str; 4] = ["property", "name", "http-equiv", "itemprop"];
+/// The keys of one tag that count, since each gets a copy of its value.
+const MAX_KEYS: usize = 4;
+/// Links that only concern how the page loads.
+const PLUMBING: [&str; 6] =
+    ["stylesheet", "preload", "modulepreload", "prefetch", "preconnect", "dns-prefetch"];
+pub(crate) const ICONS: [&str; 3] = ["apple-touch-icon", "apple-touch-icon-precomposed", "icon"];
+
+/// One thing that a tag says. A tag with two keys says two.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Tag {
+    /// Its element.
+    pub kind: TagKind,
+    /// A meta's name or a link's relation, as written. Otherwise the element's name.
+    pub key: String,
+    /// Its `content`, `href` or text, with entities decoded once.
+    pub value: String,
+    /// A link's `type`.
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    pub media_type: Option<String>,
+    /// A link's `sizes`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sizes: Option<String>,
+    /// The bytes before it, counted in UTF-8.
+    pub offset: usize,
+    /// Whether it comes before `</head>` and `<body>`.
+    pub in_head: bool,
+}
+
+/// The element of a [`Tag`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum TagKind {
+    /// `<meta>`
+    Meta,
+    /// `<link>`
+    Link,
+    /// `<title>`
+    Title,
+    /// `<base>`
+    Base,
+}
+
+impl Tag {
+    /// The tags of a page's `text`, whose `<title>` holds `title`.
+    pub(crate) fn all_in(text: &str, mut title: Option<&str>) -> Vec<Self> {
+        let mut tags = Vec::new();
+        for source in source_tags(text, &["meta", "link", "title", "base"], MAX_TAGS) {
+            let href = source.attribute("href");
+            let (kind, keys, value) = match source.name.as_str() {
+                "title" => (TagKind::Title, vec!["title"], title.take()),
+                "base" => (TagKind::Base, vec!["base"], href),
+                "link" => {
+                    let relations = source.attribute("rel").unwrap_or_default().split_whitespace();
+                    let telling = relations.filter(|rel| !is_any_of(rel, &PLUMBING));
+                    (TagKind::Link, telling.collect(), href)
+                }
+                _ if source.attribute("charset").is_some() => {
+                    (TagKind::Meta, vec!["charset"], source.attribute("charset"))
+                }
+                _ => {
+                    let value = source.attribute("content").or(source.attribute("value"));
+                    (TagKind::Meta, meta_keys(&source), value)
+                }
+            };
+            let of_link = |name| source.attribute(name).filter(|_| kind == TagKind::Link);
+            tags.extend(keys.into_iter().take(MAX_KEYS).filter_map(|key| {
+                Some(Self {
+                    kind,
+                    key: key.to_owned(),
+                    value: value?.to_owned(),
+                    media_type: of_link("type").map(str::to_owned),
+                    sizes: of_link("sizes").map(str::to_owned),
+                    offset: source.offset,
+                    in_head: source.in_head,
+                })
+            }));
+        }
+        tags
+    }
+
+    /// Whether it is the one that `key` names: `<title>`, `rel=canonical`, or a meta such as `og:title`.
+    pub(crate) fn is(&self, key: &str) -> bool {
+        match self.kind {
+            TagKind::Title => key == "<title>",
+            TagKind::Base => key == "<base>",
+            TagKind::Link => {
+                key.strip_prefix("rel=").is_some_and(|rel| self.key.eq_ignore_ascii_case(rel))
+            }
+            TagKind::Meta => self.key.eq_ignore_ascii_case(key),
+        }
+    }
+
+    pub(crate) fn has_type(&self, types: &[&str]) -> bool {
+        self.media_type.as_deref().is_some_and(|own| is_any_of(own.trim(), types))
+    }
+
+    pub(crate) fn is_icon(&self) -> bool {
+        self.kind == TagKind::Link && is_any_of(&self.key, &ICONS)
+    }
+
+    pub(crate) fn is_for_cards(&self) -> bool {
+        let key = self.key.to_ascii_lowercase();
+        matches!(self.kind, TagKind::Title | TagKind::Base)
+            || self.is_icon()
+            || ["og:", "twitter:"].iter().any(|prefix| key.starts_with(prefix))
+            || ["description", "theme-color", "canonical", "charset"].contains(&key.as_str())
+    }
+}
+
+fn meta_keys(meta: &SourceTag) -> Vec<&str> {
+    let mut keys = Vec::new();
+    for name in KEY_ATTRIBUTES {
+        let written = meta.attribute(name).unwrap_or_default().trim();
+        // RDFa lets `property` list several.
+        keys.extend(written.splitn(if name == "property" { MAX_KEYS } else { 1 }, ' '));
+        // An `itemprop` belongs to its item, which need not be the page.
+        if name == "http-equiv" && !meta.in_head {
+            break;
+        }
+    }
+    keys.retain(|key| !key.is_empty());
+    keys.dedup();
+    keys
+}
+
+pub(crate) fn is_any_of(text: &str, names: &[&str]) -> bool {
+    names.iter().any(|name| name.eq_ignore_ascii_case(text))
+}
+
+/// A page's tags, and what their addresses are relative to.
+pub(crate) struct Tags<'t> {
+    pub(crate) all: &'t [Tag],
+    pub(crate) base: Url,
+}
+
+impl<'t> Tags<'t> {
+    pub(crate) fn new(all: &'t [Tag], url: &Url) -> Self {
+        let base = all.iter().find(|tag| tag.is("<base>")).and_then(|tag| web_url(url, &tag.value));
+        Self { all, base: base.unwrap_or_else(|| url.clone()) }
+    }
+
+    pub(crate) fn named(&self, key: &str) -> impl DoubleEndedIterator<Item = &'t Tag> {
+        self.all.iter().filter(move |tag| tag.is(key))
+    }
+
+    /// The first value that `read` accepts, trying `keys` in order, and its key.
+    pub(crate) fn first<T>(
+        &self,
+        keys: &[&'static str],
+        read: impl Fn(&str) -> Option<T>,
+    ) -> Option<(T, &'static str)> {
+        keys.iter().find_map(|&key| Some((self.named(key).find_map(|tag| read(&tag.value))?, key)))
+    }
+
+    pub(crate) fn url(&self, reference: &str) -> Option<Url> {
+        web_url(&self.base, reference)
+    }
+
+    /// The first usable image under `key`, such as `og:image`. A size or an alt text belongs to the
+    /// nearest image above it, or else to the first.
+    pub(crate) fn image(&self, key: &str) -> Option<Image> {
+        let mut images = vec![ImageTags::default()];
+        for tag in self.all.iter().filter(|tag| tag.kind == TagKind::Meta) {
+            let own_key = tag.key.to_ascii_lowercase();
+            let Some(part) = own_key.strip_prefix(key) else { continue };
+            if part.is_empty() && images.last().is_some_and(|image| !image.urls.is_empty()) {
+                images.push(ImageTags::default());
+            }
+            let image = images.last_mut()?;
+            let pixels = || tag.value.trim().trim_end_matches("px").parse().ok().filter(|n| *n > 0);
+            match part {
+                "" | ":url" | ":secure_url" | ":src" => image.urls.push(&tag.value),
+                ":width" => image.width = image.width.or_else(pixels),
+                ":height" => image.height = image.height.or_else(pixels),
+                ":alt" => image.alt = image.alt.or(Some(&tag.value)),
+                _ => {}
+            }
+        }
+        images.into_iter().find_map(|ImageTags { urls, width, height, alt }| {
+            let url = urls.into_iter().find_map(|url| self.url(url))?;
+            Some(Image { url, width, height, alt: alt.and_then(tidy) })
+        })
+    }
+
+    pub(crate) fn largest_icon(&self) -> Option<Image> {
+        let icons = self.all.iter().filter(|tag| tag.is_icon()).filter_map(|tag| {
+            let sizes = tag.sizes.as_deref().unwrap_or_default().split_whitespace();
+            let size = sizes.filter_map(|size| {
+                let (width, height) = size.split_once(['x', 'X'])?;
+                width.parse::<u32>().ok().zip(height.parse::<u32>().ok())
+            });
+            let (width, height) = size.filter(|size| size.0.min(size.1) > 0).max().unzip();
+            // Where none is stated, these are the customary sizes.
+            let rank = width.unwrap_or(if tag.is("rel=icon") { 16 } else { 180 });
+            Some((rank, Image { width, height, ..self.url(&tag.value)?.into() }))
+        });
+        icons.rev().max_by_key(|(rank, _)| *rank).map(|(_, icon)| icon)
+    }
+}
+
+#[derive(Default)]
+struct ImageTags<'t> {
+    urls: Vec<&'t str>,
+    width: Option<u32>,
+    height: Option<u32>,
+    alt: Option<&'t str>,
+}

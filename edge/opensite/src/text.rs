@@ -1,0 +1,43 @@
+//! Text and addresses, as a record holds them.
+
+use url::Url;
+
+const MAX_TEXT_BYTES: usize = 4096;
+const MAX_URL_BYTES: usize = 8192;
+
+/// On one line and trimmed. Blank text is no answer.
+pub(crate) fn tidy(text: &str) -> Option<String> {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control() || c == '\u{feff}');
+    let mut line = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+    line.truncate(line.floor_char_boundary(MAX_TEXT_BYTES));
+    (!line.is_empty()).then_some(line)
+}
+
+/// The http or https address that `reference` stands for.
+pub(crate) fn web_url(base: &Url, reference: &str) -> Option<Url> {
+    let url = base.join(Some(reference.trim()).filter(|text| !text.is_empty())?).ok()?;
+    is_web(&url).then_some(url)
+}
+
+pub(crate) fn is_web(url: &Url) -> bool {
+    matches!(url.scheme(), "http" | "https")
+        && url.username().is_empty()
+        && url.password().is_none()
+        && url.as_str().len() <= MAX_URL_BYTES
+}
+
+/// The host as people say it.
+pub(crate) fn domain(url: &Url) -> &str {
+    let host = url.host_str().unwrap_or_default();
+    host.strip_prefix("www.").unwrap_or(host)
+}
+
+/// Whether they differ in no more than scheme and `www.`.
+pub(crate) fn same_site(one: &Url, other: &Url) -> bool {
+    domain(one) == domain(other) && one.port() == other.port()
+}
+
+/// Whether they differ in no more than a trailing slash.
+pub(crate) fn same_path(one: &Url, other: &Url) -> bool {
+    one.path().trim_end_matches('/') == other.path().trim_end_matches('/')
+}
