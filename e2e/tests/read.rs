@@ -98,14 +98,15 @@ fn a_failed_side_fetch_never_costs_the_card() {
     let page = "<meta property=og:title content=Kept><meta property=og:image content=https://site.test/gone.png>
         <link rel=alternate type=application/json+oembed href=/oembed><link rel=opensite href=/own.json>";
     origin.serve(url, Reply::html(page));
-    origin.serve("https://site.test/oembed", Reply::status(403));
-    origin.serve("https://site.test/own.json", Reply::status(500));
+    origin.serve("https://site.test/oembed", Reply::status(500));
+    origin.serve("https://site.test/own.json", Reply::redirect("https://other.test/own.json"));
     let record = read(&origin, url);
     assert_eq!(
         (&record["title"], record["sitely"]["problems"].as_array().unwrap().len()),
         (&json!("Kept"), 2)
     );
-    assert_eq!(origin.visits("https://site.test/own.json").len(), 1);
+    assert_eq!(origin.visits("https://site.test/oembed").len(), 1, "it is not retried");
+    assert!(origin.visits("https://other.test").is_empty());
     let (code, report, _) = sitely(&origin, &["cards", url]);
     assert!(
         code == 1 && report.contains("The picture cannot be fetched: site.test answered 404"),
@@ -166,7 +167,7 @@ fn only_the_loopback_address_that_was_typed_is_read() {
             "<title>Draft</title><meta property=og:image content=http://localhost:3001/a.png>",
         ),
     );
-    let record = read(&origin, "http://localhost:3000");
+    let record = read(&origin, "localhost:3000");
     assert_eq!(record["title"], "Draft");
     assert!(record["sitely"]["problems"][0].as_str().unwrap().contains("private or local"));
     assert!(origin.visits("http://localhost:3001").is_empty());

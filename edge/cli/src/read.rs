@@ -55,7 +55,11 @@ pub(crate) fn cards(args: &CardsArgs) -> Result<()> {
 }
 
 fn record_of(args: &Args) -> Result<Record> {
-    let url = parse_url(&args.url).map_err(usage)?;
+    // Without a scheme, a development server means http where any other address means https.
+    let local = parse_url(&format!("http://{}", args.url.trim()))
+        .ok()
+        .filter(|url| loopback_authority(url).is_some());
+    let url = local.map_or_else(|| parse_url(&args.url), Ok).map_err(usage)?;
     let Some(file) = &args.file else { return live(&url) };
     let mut visit = Visit::new(url, SystemRuntime.now());
     visit.headers.extend(args.content_type.clone().map(|value| (header::CONTENT_TYPE, value)));

@@ -260,7 +260,7 @@ impl Record {
             |record| record.sitely.tags.retain(Tag::is_for_cards),
             |record| record.cards.retain(|prefix, _| prefix == "og" || prefix == "twitter"),
             |record| (record.cards, record.feeds) = Default::default(),
-            |record| (record.sitely.tags, record.sitely.redirects) = Default::default(),
+            |record| record.sitely.tags.clear(),
         ];
         for (cut, what) in cuts.into_iter().zip([
             "`jsonld`",

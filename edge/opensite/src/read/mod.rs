@@ -125,9 +125,8 @@ impl Reader {
         reading.declared = declared.filter(|declared| declared.origin() == url.origin());
         let mut robots = headers.get_all("x-robots-tag").iter();
         record.sitely.noindex |= robots.any(|value| value.to_str().is_ok_and(order::is_noindex));
-        if !(same_site(&record.url, url) && same_path(&record.url, url))
-            || !same_site(&record.canonical, url)
-        {
+        let stayed = same_site(&record.url, url) && same_path(&record.url, url);
+        if !stayed || !same_site(&record.canonical, url) {
             record.status = Status::Moved;
         }
         record.fit();

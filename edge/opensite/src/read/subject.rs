@@ -41,7 +41,8 @@ enum Role {
 /// The page's work, if it has one, and then its `WebPage`.
 pub(super) struct Subject {
     nodes: Vec<(Value, Kind)>,
-    people: Vec<Value>,
+    /// The address and name of each person that the page mentions.
+    people: Vec<(String, String)>,
 }
 
 impl Subject {
@@ -101,10 +102,10 @@ impl Subject {
         let nodes =
             work.into_iter().chain(pages.into_iter().next()).map(|(.., node, kind)| (node, kind));
         let person = ["Person".to_owned()];
-        Self {
-            nodes: nodes.collect(),
-            people: json_ld.nodes_of(&person).take(MAX_NODES).map(|node| node.value).collect(),
-        }
+        let people = json_ld.nodes_of(&person).take(MAX_NODES).filter_map(|node| {
+            Some((address(&node.value["url"])?.to_owned(), text(&node.value["name"])?))
+        });
+        Self { nodes: nodes.collect(), people: people.collect() }
     }
 
     pub(super) fn kind(&self) -> Option<Kind> {
@@ -125,10 +126,7 @@ impl Subject {
             // Some sites point at the person by address instead of by `@id`.
             let linked = || {
                 let url = address(author)?;
-                self.people
-                    .iter()
-                    .filter(|person| address(&person["url"]) == Some(url))
-                    .find_map(|person| text(&person["name"]))
+                self.people.iter().find(|(own, _)| own == url).map(|(_, name)| name.clone())
             };
             text(&author["name"]).or_else(linked).or_else(|| text(author))
         })

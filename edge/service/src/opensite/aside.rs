@@ -20,18 +20,27 @@ fn fetcher<'c>(call: &'c Call<'_>) -> Fetcher<'c> {
     Fetcher { deadline: after(call.now(), TIME).min(call.deadline), ..call.fetcher() }
 }
 
-/// Most sites have none, and answer with a 404 or a page.
-pub(super) async fn descriptor(call: &Call<'_>, page: &Url) -> Option<Descriptor> {
-    json(call, &page.join(Descriptor::PATH).ok()?, |json| serde_json::from_slice(json)).await.ok()
+/// Where a side fetch may be redirected to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reach {
+    Anywhere,
+    /// What one site declares must not come from another.
+    OwnHost,
 }
 
-/// No redirect leaves the origin, so that what one origin declares cannot come from another.
+/// Most sites have none, and answer with a 404 or a page.
+pub(super) async fn descriptor(call: &Call<'_>, page: &Url) -> Option<Descriptor> {
+    let url = page.join(Descriptor::PATH).ok()?;
+    json(call, &url, Reach::OwnHost, |json| serde_json::from_slice(json)).await.ok()
+}
+
 pub(super) async fn json<T>(
     call: &Call<'_>,
     url: &Url,
+    reach: Reach,
     parse: impl FnOnce(&[u8]) -> serde_json::Result<T>,
 ) -> Result<T, String> {
-    let within = |next: &Url| next.host() == url.host() && next.port() == url.port();
+    let within = |next: &Url| reach == Reach::Anywhere || next.authority() == url.authority();
     let request = FetchRequest { within: &within, ..request(url, "application/json") };
     let read = async |mut fetched: Fetched| {
         // A firewall that refuses these paths says nothing of the host's health.
@@ -52,11 +61,13 @@ pub(super) async fn json<T>(
         }
         Ok(Ok(json))
     };
-    let json = fetcher(call)
-        .fetch_once(&request, read)
-        .await
-        .flatten()
-        .map_err(|failure| failure.message)?;
+    let json =
+        fetcher(call).fetch_once(&request, read).await.flatten().map_err(
+            |failure| match failure.kind {
+                FailureKind::OutsideOrigins => "it redirects to another host".to_owned(),
+                _ => failure.message,
+            },
+        )?;
     parse(&json).map_err(|error| error.to_string())
 }
 

@@ -9,6 +9,7 @@ use sitely_opensite::{Descriptor, Reader, Reading, Record, Visit};
 use sitely_site::CHECKED_BYTES;
 use url::Url;
 
+use self::aside::Reach;
 use crate::call::Call;
 
 /// A page that is blocked or gone has a record too. Any other failure says nothing of the page.
@@ -99,12 +100,14 @@ async fn read_page(mut visit: Visit, mut fetched: Fetched) -> Result<Reading, Fa
 async fn complete(call: &Call<'_>, reading: Reading, descriptor: Option<Descriptor>) -> Record {
     let Reading { mut record, declared, oembed, .. } = reading;
     if let Some(url) = oembed {
-        let filled = aside::json(call, &url, |json| record.fill_from_oembed(json)).await;
+        let filled =
+            aside::json(call, &url, Reach::Anywhere, |json| record.fill_from_oembed(json)).await;
         record.sitely.problems.extend(filled.err().map(|why| format!("its oEmbed: {why}")));
     }
     descriptor.inspect(|descriptor| record.fill_from_descriptor(descriptor));
     if let Some(url) = declared {
-        let taken = aside::json(call, &url, |json| record.prefer_declared(json)).await;
+        let taken =
+            aside::json(call, &url, Reach::OwnHost, |json| record.prefer_declared(json)).await;
         record.sitely.problems.extend(taken.err().map(|why| format!("its declared record: {why}")));
     }
     for picture in join_all(record.picture_urls().iter().map(|url| aside::picture(call, url))).await
