@@ -151,7 +151,7 @@ pub(crate) fn cargo_program(package: &str, program: &str, library: &str) -> Resu
             .arg(&prefix);
         // These run for seconds and would take minutes more to optimise.
         run(install
-            .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "1")
+            .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0")
             .env("CARGO_TARGET_DIR", target_dir().join("tools")))?;
     }
     Ok(path)
