@@ -26,6 +26,8 @@ pub enum Delivery {
     Paced(usize, Duration),
     /// The connection closes after this much of the announced body.
     CutAfter(usize),
+    /// The same, with a TCP reset.
+    ResetAfter(usize),
     /// The connection closes with no answer at all.
     Hangup,
 }
@@ -73,11 +75,14 @@ impl Reply {
         let (body, piece, pause) = match self.delivery {
             Delivery::Whole => (&self.body[..], 64 * 1024, Duration::ZERO),
             Delivery::Paced(piece, pause) => (&self.body[..], piece, pause),
-            Delivery::CutAfter(length) => {
+            Delivery::CutAfter(length) | Delivery::ResetAfter(length) => {
                 (&self.body[..length], 64 * 1024, Duration::from_millis(50))
             }
             Delivery::Hangup => return Ok(()),
         };
+        if let Delivery::ResetAfter(_) = self.delivery {
+            socket2::SockRef::from(&*connection).set_linger(Some(Duration::ZERO))?;
+        }
         let headers: String =
             self.headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
         let head = format!(

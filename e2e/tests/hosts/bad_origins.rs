@@ -110,6 +110,13 @@ fn cases() -> Vec<Case> {
     vec![
         case(
             "reset",
+            product("Cut").delivered(Delivery::ResetAfter(25)),
+            "truncated_body",
+            "cut off",
+            3..=4,
+        ),
+        case(
+            "cut",
             product("Cut").delivered(Delivery::CutAfter(25)),
             "truncated_body",
             "cut off",
