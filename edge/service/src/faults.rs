@@ -13,12 +13,16 @@ use sitely_kv_adapters::{Database, HotCache, Row, Statement, StoreError};
 use crate::auth::has_admin_secret;
 use crate::call::Call;
 
-pub(crate) fn inject(mut call: Call<'_>) -> Call<'_> {
+pub(crate) async fn inject(mut call: Call<'_>) -> Call<'_> {
     let names = call
         .header("x-sitely-fault")
         .filter(|_| has_admin_secret(&call))
         .unwrap_or_default()
         .to_owned();
+    // The outage strikes a running instance. Spin may have started this one for this very request.
+    if !names.is_empty() {
+        let _ = call.snapshot().await;
+    }
     for name in names.split(',').map(str::trim) {
         match name {
             "hot_cache" => call.platform.hot_cache = Rc::new(Down),

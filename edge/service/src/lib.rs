@@ -89,7 +89,7 @@ impl Service {
     pub async fn handle(&self, host: &Host, request: Request<ByteStream>) -> Response<String> {
         let call = Call::new(self, host, Some(&request));
         #[cfg(feature = "faults")]
-        let call = faults::inject(call);
+        let call = faults::inject(call).await;
         let wants_body = request.method() != Method::HEAD;
         let answer = routes::dispatch(&call, request)
             .await
