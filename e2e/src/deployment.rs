@@ -69,6 +69,7 @@ impl Deployment {
             ("FETCH_VIA", origin.via.as_str()),
             ("ADMIN_SECRET", ADMIN_SECRET),
             ("RATE_LIMIT_PER_KEY_PER_MINUTE", "100000"),
+            ("RATE_LIMIT_PER_IP_PER_MINUTE", "100000"),
         ]
         .map(own)
         .to_vec();
@@ -128,6 +129,45 @@ impl Deployment {
         self.get(&format!("/v1/extract?url={}{options}", encode(url)))
     }
 
+    /// `GET /api/v1/sites?url=`, without a key.
+    pub fn record(&self, url: &str) -> Answer {
+        self.visit(&format!("/api/v1/sites?url={}", encode(url)))
+    }
+
+    /// `POST /api/v1/sites`, without a key.
+    pub fn read_now(&self, url: &str) -> Answer {
+        self.send("POST", "/api/v1/sites", &[], &json!({"url": url}).to_string())
+    }
+
+    /// A GET without a key.
+    pub fn visit(&self, path: &str) -> Answer {
+        self.send("GET", path, &[], "")
+    }
+
+    /// A request with the key and the admin secret.
+    pub fn admin(&self, method: &str, path: &str, body: &str) -> Answer {
+        self.call(method, path, &[("x-admin-secret", ADMIN_SECRET)], body)
+    }
+
+    /// The URL of every record in a site's listing, from page to page.
+    pub fn listed(&self, host: &str, limit: usize) -> Vec<String> {
+        let (mut urls, mut cursor) = (Vec::new(), String::new());
+        for _ in 0..1000 {
+            let page =
+                self.visit(&format!("/api/v1/sites/{host}?limit={limit}{cursor}")).ok().clone();
+            urls.extend(
+                page["records"]
+                    .as_array()
+                    .unwrap()
+                    .iter()
+                    .map(|record| record["url"].as_str().unwrap().to_owned()),
+            );
+            let Some(next) = page["cursor"].as_str() else { break };
+            cursor = format!("&cursor={next}");
+        }
+        urls
+    }
+
     pub fn get(&self, path: &str) -> Answer {
         self.call("GET", path, &[], "")
     }
@@ -143,13 +183,19 @@ impl Deployment {
         let request =
             headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
         let client = client(Duration::from_secs(90));
-        let response = if method == "POST" {
+        let response = if matches!(method, "POST" | "PUT" | "PATCH") {
             client.run(request.body(body).unwrap())
         } else {
             client.run(request.body(()).unwrap())
         };
         let (head, mut body) = response
-            .unwrap_or_else(|error| panic!("{method} {path:.200}: {error}\n{}", self.log()))
+            .unwrap_or_else(|error| {
+                let log = self.log();
+                panic!(
+                    "{method} {path:.200}: {error}\n…{}",
+                    &log[log.floor_char_boundary(log.len().saturating_sub(500))..]
+                )
+            })
             .into_parts();
         let text = body.with_config().limit(64 << 20).read_to_string().unwrap();
         Answer {
@@ -179,6 +225,18 @@ pub struct Answer {
 impl Answer {
     pub fn header(&self, name: &str) -> &str {
         self.headers.get(name).map_or("", |value| value.to_str().unwrap())
+    }
+
+    /// The body of a 200.
+    #[track_caller]
+    pub fn ok(&self) -> &Value {
+        assert_eq!(self.status, 200, "{:.600}", self.json.to_string());
+        &self.json
+    }
+
+    /// A body that is not JSON.
+    pub fn text(&self) -> &str {
+        self.json.as_str().unwrap()
     }
 
     /// The data of a `success`.

@@ -1,8 +1,10 @@
 //! What the black-box tests share: a deployment on a real host, and the origin that it fetches from.
 
+pub mod browser;
 pub mod corpus;
 pub mod deployment;
 pub mod origin;
+pub mod sitemap;
 
 use libtest_mimic::{Arguments, Conclusion, Trial};
 use xtask::Host;

@@ -37,6 +37,10 @@ impl Reply {
         Self::status(200).header("content-type", "text/html; charset=utf-8").body(body)
     }
 
+    pub fn json(body: impl ToString) -> Self {
+        Self::status(200).header("content-type", "application/json").body(body.to_string())
+    }
+
     pub fn status(status: u16) -> Self {
         Self {
             status,
@@ -126,6 +130,7 @@ pub struct Origin {
     state: Arc<Mutex<State>>,
     /// The value for `FETCH_VIA`.
     pub via: String,
+    pub address: std::net::SocketAddr,
 }
 
 impl Origin {
@@ -133,6 +138,7 @@ impl Origin {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let origin = Self {
             state: Arc::default(),
+            address: listener.local_addr().unwrap(),
             via: format!("http://{}/?url={{url}}", listener.local_addr().unwrap()),
         };
         let server = origin.clone();
@@ -175,20 +181,16 @@ impl Origin {
             .map_while(Result::ok)
             .take_while(|line| !line.is_empty());
         let target = lines.next()?.split(' ').nth(1)?.to_owned();
-        let url = url::form_urlencoded::parse(target.split_once('?')?.1.as_bytes())
-            .next()?
-            .1
-            .into_owned();
         let header = |line: String| {
             line.split_once(':').map(|(name, value)| (name.to_lowercase(), value.trim().to_owned()))
         };
-        let visit = Visit {
-            url,
-            headers: lines.filter_map(header).collect(),
-            started: Instant::now(),
-            ended: None,
-            bytes_sent: 0,
+        let headers: HashMap<_, _> = lines.filter_map(header).collect();
+        let url = match target.strip_prefix("/?") {
+            Some(query) => url::form_urlencoded::parse(query.as_bytes()).next()?.1.into_owned(),
+            // A browser that takes this server for the site itself.
+            None => format!("http://{}{target}", headers.get("host")?),
         };
+        let visit = Visit { url, headers, started: Instant::now(), ended: None, bytes_sent: 0 };
 
         let (index, handler) = {
             let mut state = self.state.lock().unwrap();

@@ -58,6 +58,12 @@ impl From<i64> for Sql {
     }
 }
 
+impl From<bool> for Sql {
+    fn from(flag: bool) -> Self {
+        Self::Integer(flag.into())
+    }
+}
+
 impl From<Timestamp> for Sql {
     fn from(time: Timestamp) -> Self {
         Self::Integer(time.as_millisecond())

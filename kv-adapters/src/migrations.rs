@@ -3,8 +3,11 @@
 use crate::{Database, Statement, StoreError};
 
 /// Version `n` is the `n`th. A released migration never changes.
-const MIGRATIONS: [&str; 2] =
-    [include_str!("../migrations/0001_initial.sql"), include_str!("../migrations/0002_gate.sql")];
+const MIGRATIONS: [&str; 3] = [
+    include_str!("../migrations/0001_initial.sql"),
+    include_str!("../migrations/0002_gate.sql"),
+    include_str!("../migrations/0003_opensite.sql"),
+];
 
 /// Brings the database up to date. Any number of callers may race.
 ///
@@ -46,6 +49,8 @@ async fn version(database: &dyn Database) -> Result<i64, StoreError> {
     rows.first().map_or(Ok(0), |row| row.integer(0))
 }
 
+/// A statement ends at a semicolon that ends a line, so a trigger's body stands on one.
 fn statements(migration: &'static str) -> impl Iterator<Item = Statement> {
-    migration.split(';').map(str::trim).filter(|sql| !sql.is_empty()).map(Statement::new)
+    let statements = migration.split(";\n").flat_map(|part| part.split(";\r\n"));
+    statements.map(str::trim).filter(|sql| !sql.is_empty()).map(Statement::new)
 }

@@ -11,6 +11,7 @@ use std::process::ExitCode;
 use clap::Parser;
 use xtask::Host;
 use xtask::build::{self, Recipe};
+use xtask::shell::{command, run_to_stdout};
 
 /// Sets up, builds, runs and checks sitely.
 #[derive(Parser)]
@@ -22,6 +23,11 @@ enum Task {
     Test,
     /// Measures the extractor inside workerd
     Bench(tasks::bench::Args),
+    /// The long runs, which stay out of CI
+    Soak {
+        /// Only the runs whose names contain this, such as `native::`
+        filter: Option<String>,
+    },
     /// Builds for one host, and prints the result's path
     Build {
         #[arg(value_enum)]
@@ -34,6 +40,9 @@ fn main() -> ExitCode {
         Task::Dev(args) => tasks::dev::run(&args),
         Task::Test => tasks::test::run(),
         Task::Bench(args) => tasks::bench::run(&args),
+        Task::Soak { filter } => run_to_stdout(
+            command("cargo").args(["test", "--workspace", "--test", "soak", "--"]).args(filter),
+        ),
         Task::Build { host } => build_for(host).map(|path| println!("{}", path.display())),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };

@@ -8,18 +8,22 @@ mod caching;
 mod discovery;
 mod extracting;
 mod fetching;
+mod index;
 mod operating;
 mod outages;
+mod pages;
 mod politeness;
 mod real_pages;
+mod records;
 mod settings;
+mod sitemaps;
 mod walks;
 
 use std::sync::{Arc, LazyLock};
 
 use sitely_e2e::deployment::{Deployment, build};
 use sitely_e2e::origin::Reply;
-use sitely_e2e::{HOSTS, corpus, obstacle, trial};
+use sitely_e2e::{HOSTS, browser, corpus, obstacle, trial};
 use xtask::Host;
 
 /// Tests that share one deployment, each on hostnames of its own.
@@ -27,7 +31,7 @@ type Shared = &'static [(&'static str, fn(&Deployment))];
 /// Tests that start their own.
 type Separate = &'static [(&'static str, fn(Host))];
 
-const SHARED: [(&str, Shared); 9] = [
+const SHARED: &[(&str, Shared)] = &[
     ("auth", auth::TESTS),
     ("bad_input", bad_input::TESTS),
     ("caching", caching::TESTS),
@@ -35,12 +39,17 @@ const SHARED: [(&str, Shared); 9] = [
     ("extracting", extracting::TESTS),
     ("fetching", fetching::TESTS),
     ("outages", outages::TESTS),
+    ("pages", pages::TESTS),
+    ("browser", pages::IN_CHROMIUM),
+    ("records", records::TESTS),
     ("real_pages", real_pages::TESTS),
     ("walks", walks::TESTS),
 ];
-const SEPARATE: [(&str, Separate); 4] = [
+const SEPARATE: &[(&str, Separate)] = &[
     ("politeness", politeness::TESTS),
     ("bad_origins", bad_origins::TESTS),
+    ("index", index::TESTS),
+    ("sitemaps", sitemaps::TESTS),
     ("operating", operating::TESTS),
     ("settings", settings::TESTS),
 ];
@@ -53,8 +62,12 @@ fn main() {
     for host in HOSTS {
         // The last test to let go of the deployment stops it.
         let deployment = Arc::new(LazyLock::new(move || Deployment::start(host, &[])));
-        for (module, tests) in SHARED {
-            let obstacle = obstacle(host).or(corpus::obstacle().filter(|_| module == "real_pages"));
+        for &(module, tests) in SHARED {
+            let obstacle = obstacle(host).or(match module {
+                "real_pages" => corpus::obstacle(),
+                "browser" => browser::obstacle(),
+                _ => None,
+            });
             for &(name, test) in tests {
                 let deployment = Arc::clone(&deployment);
                 trials.push(trial(
@@ -64,7 +77,7 @@ fn main() {
                 ));
             }
         }
-        for (module, tests) in SEPARATE {
+        for &(module, tests) in SEPARATE {
             let separate = |&(name, test): &(&str, fn(Host))| {
                 trial(format!("{}::{module}::{name}", host.name()), obstacle(host), move || {
                     test(host)
@@ -84,4 +97,9 @@ fn product_html(name: &str) -> String {
 
 fn product(name: &str) -> Reply {
     Reply::html(product_html(name))
+}
+
+/// A page that has only a title, and any other tags.
+fn titled(title: &str, tags: &str) -> Reply {
+    Reply::html(format!("<!doctype html><title>{title}</title>{tags}"))
 }

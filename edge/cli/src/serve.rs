@@ -4,6 +4,7 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::rc::Rc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
@@ -14,11 +15,13 @@ use futures_util::{StreamExt, TryStreamExt};
 use http_body_util::BodyExt;
 use sitely_fetch::TransportError;
 use sitely_kv_adapters::native::{Stores, SystemRuntime};
-use sitely_service::{Host, Service};
+use sitely_service::{ClientAddress, Host, Service};
 
 use crate::transport::HttpClient;
 use crate::{block_on, listen, packages};
 
+/// How often a walker with nothing to do looks again.
+const WALK_INTERVAL: Duration = Duration::from_secs(5);
 const MAINTENANCE_INTERVAL: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args)]
@@ -62,22 +65,46 @@ async fn serve(
         platform: stores.platform(Rc::new(SystemRuntime)),
         transport: Rc::new(HttpClient::new()?),
     };
-    if maintains {
-        let (service, host) = (Arc::clone(&service), host.clone());
-        tokio::task::spawn_local(async move {
-            loop {
-                service.maintain(&host).await;
-                tokio::time::sleep(MAINTENANCE_INTERVAL).await;
-            }
-        });
-    }
-    listen::accept(listener, async move |request, _| {
-        let request = request.map(|body| {
+    let (own_service, own_host) = (Arc::clone(&service), host.clone());
+    let answering = listen::accept(listener, async move |request, peer| {
+        let mut request = request.map(|body| {
             body.into_data_stream()
                 .map_err(|error| TransportError::connection(&error))
                 .boxed_local()
         });
-        service.handle(&host, request).await.map(Bytes::from)
-    })
-    .await
+        request.extensions_mut().insert(ClientAddress(peer.ip()));
+        own_service.handle(&own_host, request).await.map(Bytes::from)
+    });
+    if !maintains {
+        return answering.await;
+    }
+    tokio::select! {
+        stopped = answering => stopped,
+        never = sweep(&service, &host) => never,
+        stopped = walk(&service, &host) => stopped,
+    }
+}
+
+async fn sweep(service: &Service, host: &Host) -> ! {
+    loop {
+        service.maintain(host).await;
+        tokio::time::sleep(MAINTENANCE_INTERVAL).await;
+    }
+}
+
+/// Walks until the process is asked to stop, and then finishes the page that it is reading.
+async fn walk(service: &Service, host: &Host) -> Result<()> {
+    static STOPPING: AtomicBool = AtomicBool::new(false);
+    let (stop, mut stopped) = tokio::sync::mpsc::unbounded_channel();
+    ctrlc::set_handler(move || {
+        STOPPING.store(true, Ordering::Relaxed);
+        _ = stop.send(());
+    })?;
+    let is_stopping = || STOPPING.load(Ordering::Relaxed);
+    while !is_stopping() {
+        if !service.walk_sitemaps(host, &is_stopping).await {
+            _ = tokio::time::timeout(WALK_INTERVAL, stopped.recv()).await;
+        }
+    }
+    Ok(())
 }

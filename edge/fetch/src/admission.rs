@@ -4,11 +4,12 @@ use std::time::Duration;
 
 use futures_util::future::join;
 use sitely_kv_adapters::gate::{
-    Admission, Capacity, CapacityEvent, HostEvent, HostGate, HostLimits, LEASE, Outcome,
+    Admission, Capacity, CapacityEvent, HostEvent, HostLimits, LEASE, LanedEvent, LanedHost,
+    Outcome,
 };
 use sitely_kv_adapters::{Platform, after, elapsed};
 
-use crate::{Failure, FailureKind, Fetcher};
+use crate::{Errand, Failure, FailureKind, Fetcher};
 
 /// For a site that throttles without saying for how long.
 const DEFAULT_PAUSE: Duration = Duration::from_secs(60);
@@ -20,6 +21,7 @@ const FETCHES: &str = "fetches";
 pub(crate) struct Permit<'p> {
     platform: &'p Platform,
     host: &'p str,
+    lane: Option<(String, HostLimits)>,
     caller: String,
 }
 
@@ -30,10 +32,11 @@ impl Fetcher<'_> {
         &'p self,
         host: &'p str,
         limits: HostLimits,
+        lane: Option<(String, HostLimits)>,
         patience: Duration,
     ) -> Result<Permit<'p>, Failure> {
         let runtime = &self.platform.runtime;
-        let permit = Permit { platform: self.platform, host, caller: runtime.random_id() };
+        let permit = Permit { platform: self.platform, host, lane, caller: runtime.random_id() };
         let (give_up_at, mut queued) = (after(runtime.now(), patience), false);
         loop {
             let patience = elapsed(runtime.now(), give_up_at);
@@ -87,6 +90,7 @@ impl Permit<'_> {
     /// Holds the permit while `request` runs, then gives it back with the outcome.
     pub(crate) async fn spend_on<T>(
         self,
+        errand: Errand,
         request: impl Future<Output = Result<T, Failure>>,
     ) -> Result<T, Failure> {
         let caller = || self.caller.clone();
@@ -104,15 +108,20 @@ impl Permit<'_> {
                         .or((failure.kind == FailureKind::RateLimited).then_some(DEFAULT_PAUSE)),
                 }
             });
-        let release =
-            HostEvent::Release { caller: caller(), outcome: Some(outcome.unwrap_or_default()) };
+        let told = if errand.counts_for_breaker() {
+            Some(outcome.unwrap_or_default())
+        } else {
+            outcome.filter(|outcome| outcome.pause.is_some())
+        };
+        let release = HostEvent::Release { caller: caller(), outcome: told };
         join(self.tell(release), self.tell_capacity(CapacityEvent::Return { caller: caller() }))
             .await;
         result.map_err(|failure| failure.retry_after(outcome.and_then(|outcome| outcome.pause)))
     }
 
     async fn tell(&self, event: HostEvent) -> Option<Admission> {
-        self.platform.forgive(self.platform.gate.ask::<HostGate>(self.host, &event).await)
+        let event = LanedEvent { event, lane: self.lane.clone() };
+        self.platform.forgive(self.platform.gate.ask::<LanedHost>(self.host, &event).await)
     }
 
     async fn tell_capacity(&self, event: CapacityEvent) -> Option<bool> {

@@ -17,6 +17,20 @@ impl Body {
         Self { chunks, received: 0, max_bytes }
     }
 
+    /// The first `limit` bytes, or the whole body if it is shorter.
+    ///
+    /// # Errors
+    /// As for [`next`](Self::next).
+    pub async fn first(&mut self, limit: usize) -> Result<Vec<u8>, Failure> {
+        let mut bytes = Vec::new();
+        while bytes.len() < limit
+            && let Some(chunk) = self.next().await?
+        {
+            bytes.extend_from_slice(&chunk[..chunk.len().min(limit - bytes.len())]);
+        }
+        Ok(bytes)
+    }
+
     /// The next chunk, or `None` at the end.
     ///
     /// # Errors

@@ -10,8 +10,8 @@ use url::Url;
 
 use crate::cookies::CookieJar;
 use crate::{
-    Body, Failure, FailureKind, FetchRequest, FetchSettings, Fetched, Outbound, Transport,
-    TransportError,
+    Body, Errand, Failure, FailureKind, FetchRequest, FetchSettings, Fetched, Outbound, Pace,
+    Terms, Transport, TransportError,
 };
 
 /// Each is varied by a quarter either way.
@@ -38,13 +38,6 @@ pub struct Fetcher<'f> {
     pub deadline: Timestamp,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Errand {
-    Page,
-    /// Takes a slot but no token, and is not itself subject to robots.txt.
-    Robots,
-}
-
 enum Hop<T> {
     Redirect(Url),
     Read(T),
@@ -61,10 +54,23 @@ impl Fetcher<'_> {
         request: &FetchRequest<'_>,
         read: impl AsyncFn(Fetched) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
-        let mut result = self.attempt(request, Errand::Page, &read).await;
+        self.fetch_on(Terms::default(), request, read).await
+    }
+
+    /// The same, on other terms.
+    ///
+    /// # Errors
+    /// As for [`fetch`](Self::fetch).
+    pub async fn fetch_on<T>(
+        &self,
+        terms: Terms<'_>,
+        request: &FetchRequest<'_>,
+        read: impl AsyncFn(Fetched) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let mut result = self.attempt(request, terms, &read).await;
         for delay in RETRY_DELAYS {
             let failure = match result {
-                Err(failure) if failure.kind.is_transient() => failure,
+                Err(failure) if failure.kind.is_transient() && !terms.once => failure,
                 settled => return settled,
             };
             let jitter = 0.75 + f64::from(self.platform.runtime.random()[0]) / 510.0;
@@ -73,7 +79,7 @@ impl Fetcher<'_> {
                 return Err(failure);
             }
             self.platform.runtime.sleep(delay).await;
-            result = match self.attempt(request, Errand::Page, &read).await {
+            result = match self.attempt(request, terms, &read).await {
                 // What the site did says more than that the gate then closed.
                 Err(refusal) if refusal.kind == FailureKind::CircuitOpen => {
                     return Err(failure.retry_after(refusal.retry_after));
@@ -93,13 +99,13 @@ impl Fetcher<'_> {
         request: &FetchRequest<'_>,
         read: impl AsyncFn(Fetched) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
-        self.attempt(request, Errand::Page, &read).await
+        self.attempt(request, Terms::default(), &read).await
     }
 
     pub(crate) async fn attempt<T>(
         &self,
         request: &FetchRequest<'_>,
-        errand: Errand,
+        terms: Terms<'_>,
         read: &impl AsyncFn(Fetched) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
         let runtime = &self.platform.runtime;
@@ -115,18 +121,24 @@ impl Fetcher<'_> {
                 );
                 return Err(Failure::new(FailureKind::OutsideOrigins, message));
             }
-            let crawl_delay =
-                if errand == Errand::Page { self.check_robots(&url, request).await? } else { None };
+            let crawl_delay = if terms.errand.obeys_robots() {
+                self.check_robots(&url, request, terms).await?
+            } else {
+                None
+            };
             let host = url.host_str().unwrap_or_default().trim_end_matches('.');
-            let permit = self
-                .admit(host, self.limits(request, errand, crawl_delay), self.patience(request)?)
-                .await?;
+            let limits = |pace| self.limits(pace, terms.errand, crawl_delay);
+            let (host_pace, lane) = match terms.lane.map(|lane| lane(&url)) {
+                Some(lane) => (lane.host_pace, Some((lane.name, limits(lane.pace)))),
+                None => (request.pace, None),
+            };
+            let permit = self.admit(host, limits(host_pace), lane, self.patience(request)?).await?;
 
             let mut headers = request.headers.clone();
             cookies.add_to(&mut headers, &url);
             request.validators.inspect(|validators| validators.add_to(&mut headers, &url));
             let exchange = async {
-                let fetched = self.send(&url, headers, public_only, errand).await?;
+                let fetched = self.send(&url, headers, public_only, terms.errand).await?;
                 let Some(next) = fetched.redirect_target()? else {
                     fetched.check_encoding()?;
                     let redirects = redirects.clone();
@@ -136,7 +148,11 @@ impl Fetcher<'_> {
                 Ok(Hop::Redirect(next))
             };
             let started = runtime.now();
-            match permit.spend_on(self.in_time(host, time_left, exchange)).await? {
+            // Boxed, since each future that it is passed to would hold two more copies of it.
+            match permit
+                .spend_on(terms.errand, self.in_time(host, time_left, Box::pin(exchange)))
+                .await?
+            {
                 Hop::Read(output) => return Ok(output),
                 Hop::Redirect(next) => url = next,
             }
@@ -173,20 +189,19 @@ impl Fetcher<'_> {
 
     fn limits(
         &self,
-        request: &FetchRequest<'_>,
+        pace: Option<Pace>,
         errand: Errand,
         crawl_delay: Option<Duration>,
     ) -> HostLimits {
-        let rate = request
-            .pace
+        let rate = pace
             .map_or(self.settings.default_rps, |pace| pace.requests_per_second)
             .min(self.settings.max_rps);
         let interval = Duration::try_from_secs_f64(rate.recip())
             .unwrap_or(Duration::MAX)
             .max(crawl_delay.unwrap_or_default());
         HostLimits {
-            interval: (errand == Errand::Page).then_some(interval),
-            max_concurrent: request.pace.map_or(DEFAULT_MAX_CONCURRENT, |pace| pace.max_concurrent),
+            interval: errand.takes_token().then_some(interval),
+            max_concurrent: pace.map_or(DEFAULT_MAX_CONCURRENT, |pace| pace.max_concurrent),
         }
     }
 
@@ -236,7 +251,7 @@ impl Fetcher<'_> {
         // robots.txt has a limit of its own, at which it is cut and read.
         let body = Body::new(
             chunks,
-            if errand == Errand::Page { self.settings.max_bytes } else { usize::MAX },
+            if errand == Errand::Robots { usize::MAX } else { self.settings.max_bytes },
         );
         Ok(Fetched {
             url: url.clone(),

@@ -18,6 +18,7 @@ mod request;
 mod response;
 mod robots;
 mod settings;
+mod terms;
 mod transport;
 
 pub use body::Body;
@@ -30,4 +31,5 @@ pub use guard::{AllowedHosts, public_addresses};
 pub use request::{FetchRequest, Pace, Validators};
 pub use response::Fetched;
 pub use settings::{FetchSettings, Via};
+pub use terms::{Errand, Lane, Terms};
 pub use transport::{ByteStream, Outbound, Transport, TransportError};

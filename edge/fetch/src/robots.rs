@@ -11,8 +11,7 @@ use sha2::{Digest, Sha256};
 use sitely_kv_adapters::{CacheEntry, Retention, elapsed};
 use url::Url;
 
-use crate::fetcher::Errand;
-use crate::{Failure, FailureKind, FetchRequest, Fetched, Fetcher, coalesce};
+use crate::{Errand, Failure, FailureKind, FetchRequest, Fetched, Fetcher, Terms, coalesce};
 
 const FRESH_FOR: Duration = Duration::from_secs(24 * 3600);
 /// How long the last good copy stands in for a file that cannot be reached.
@@ -28,11 +27,25 @@ struct RobotsRow {
 }
 
 impl Fetcher<'_> {
+    /// The sitemaps that the robots.txt of the request's origin names.
+    ///
+    /// # Errors
+    /// The file cannot be read.
+    pub async fn sitemaps(
+        &self,
+        terms: Terms<'_>,
+        request: &FetchRequest<'_>,
+    ) -> Result<Vec<Url>, Failure> {
+        let row = self.robots_row(request.url, request, terms).await?;
+        Ok(Robots::parse(row.text.as_bytes(), "*").sitemaps().to_vec())
+    }
+
     /// Returns the origin's `Crawl-delay`, if `url` may be fetched. Boxed, because it fetches in turn.
     pub(crate) fn check_robots<'r>(
         &'r self,
         url: &'r Url,
         page: &'r FetchRequest<'_>,
+        terms: Terms<'r>,
     ) -> LocalBoxFuture<'r, Result<Option<Duration>, Failure>> {
         Box::pin(async move {
             // The name that a file addresses is the user agent's first word.
@@ -43,7 +56,8 @@ impl Fetcher<'_> {
                 .split(['/', ' '])
                 .next()
                 .unwrap_or_default();
-            let robots = Robots::parse(self.robots_row(url, page).await?.text.as_bytes(), agent);
+            let robots =
+                Robots::parse(self.robots_row(url, page, terms).await?.text.as_bytes(), agent);
             if !robots.is_url_allowed(url) {
                 let message = format_args!(
                     "the robots.txt of {} disallows {:.200}",
@@ -60,6 +74,7 @@ impl Fetcher<'_> {
         &self,
         page_url: &Url,
         page: &FetchRequest<'_>,
+        terms: Terms<'_>,
     ) -> Result<RobotsRow, Failure> {
         let mut url = page_url.clone();
         url.set_path("/robots.txt");
@@ -83,7 +98,7 @@ impl Fetcher<'_> {
                 }
                 older => older,
             };
-            match self.fetch_robots(&url, page).await {
+            match self.fetch_robots(&url, page, terms).await {
                 Ok(text) => {
                     let row = RobotsRow { fetched_at: now(), text };
                     entry.write(&row, retention(&row)).await;
@@ -92,10 +107,15 @@ impl Fetcher<'_> {
                 Err(failure) => last_good.ok_or(failure),
             }
         };
-        coalesce(self.platform, &entry.key, self.deadline, refresh).await
+        coalesce(self.platform, &entry.key, self.deadline, Box::pin(refresh)).await
     }
 
-    async fn fetch_robots(&self, url: &Url, page: &FetchRequest<'_>) -> Result<String, Failure> {
+    async fn fetch_robots(
+        &self,
+        url: &Url,
+        page: &FetchRequest<'_>,
+        terms: Terms<'_>,
+    ) -> Result<String, Failure> {
         // The file may be on another host, but only where a name that resolves inward cannot be reached.
         let anywhere = self.settings.via.is_some() || self.transport.blocks_private_addresses();
         let request = FetchRequest {
@@ -108,7 +128,7 @@ impl Fetcher<'_> {
             validators: None,
             ..*page
         };
-        match self.attempt(&request, Errand::Robots, &read_text).await {
+        match self.attempt(&request, Terms { errand: Errand::Robots, ..terms }, &read_text).await {
             Err(failure) if failure.kind == FailureKind::TooManyRedirects => Ok(String::new()),
             Err(failure)
                 if failure.kind.is_transient()
@@ -134,14 +154,8 @@ async fn read_text(mut fetched: Fetched) -> Result<String, Failure> {
         return Ok(String::new());
     }
     fetched.check_status()?;
-    let mut bytes = Vec::new();
-    while bytes.len() <= BYTE_LIMIT
-        && let Some(chunk) = fetched.body.next().await?
-    {
-        bytes.extend_from_slice(&chunk);
-    }
     // One byte over the limit tells the parser to drop the line that was cut.
-    bytes.truncate(BYTE_LIMIT + 1);
+    let bytes = fetched.body.first(BYTE_LIMIT + 1).await?;
     // Control characters would make the row several times the file's size.
     Ok(String::from_utf8_lossy(&bytes)
         .replace(|c: char| c.is_ascii_control() && !c.is_ascii_whitespace(), "\n"))

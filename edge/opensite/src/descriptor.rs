@@ -1,12 +1,17 @@
 //! What a site declares itself: its descriptor, and records of its own.
 
-use serde::Deserialize;
+use std::time::Duration;
+
+use jiff::Timestamp;
 use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+use url::Url;
 
 use crate::read::{date, language_tag};
-use crate::record::{MAX_KEYWORD_BYTES, MAX_KEYWORDS, VERSION};
+use crate::record::{MAX_FEEDS, MAX_KEYWORD_BYTES, MAX_KEYWORDS, VERSION};
 use crate::text::{is_web, tidy, web_url};
-use crate::{Author, Image, Record, Source};
+use crate::{Author, Image, Record, Source, Status, Visit};
 
 /// A site's `/.well-known/opensite.json`.
 #[derive(Debug, Clone, Deserialize)]
@@ -19,24 +24,61 @@ pub struct Descriptor {
 #[derive(Debug, Clone, Deserialize)]
 struct DescribedSite {
     name: String,
+    #[serde(default, deserialize_with = "lenient")]
     description: Option<String>,
+    #[serde(default, deserialize_with = "lenient")]
     image: Option<String>,
+    #[serde(default, deserialize_with = "lenient")]
     language: Option<String>,
+    #[serde(default, deserialize_with = "lenient")]
+    sitemaps: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
 struct IndexWishes {
     allow: Option<bool>,
+    #[serde(default, deserialize_with = "lenient")]
+    refresh: Option<u64>,
+    #[serde(default, deserialize_with = "lenient")]
+    records: Option<String>,
+}
+
+/// One key of the wrong type must not void the rest, least of all `allow`.
+fn lenient<'de, T: Deserialize<'de> + Default, D: Deserializer<'de>>(
+    json: D,
+) -> Result<T, D::Error> {
+    Ok(T::deserialize(Value::deserialize(json)?).unwrap_or_default())
 }
 
 impl Descriptor {
     /// Where an origin keeps it.
     pub const PATH: &str = "/.well-known/opensite.json";
+    /// How long a record is fresh where a site does not say.
+    pub const DEFAULT_REFRESH: Duration = Duration::from_secs(3600);
 
     /// Whether the site lets itself be read.
     pub fn allows_reading(&self) -> bool {
         self.index.allow != Some(false)
     }
+
+    /// How long the site's records are fresh.
+    pub fn refresh(&self) -> Duration {
+        self.index.refresh.map_or(Self::DEFAULT_REFRESH, Duration::from_secs)
+    }
+
+    /// The site's sitemaps. `origin` is where the descriptor was found.
+    pub fn sitemaps(&self, origin: &Url) -> Vec<Url> {
+        self.site.sitemaps.iter().filter_map(|text| resolve(origin, text)).collect()
+    }
+
+    /// The JSON Lines file of the site's own records.
+    pub fn records(&self, origin: &Url) -> Option<Url> {
+        resolve(origin, self.index.records.as_deref()?)
+    }
+}
+
+fn resolve(origin: &Url, reference: &str) -> Option<Url> {
+    web_url(&origin.join(Descriptor::PATH).ok()?, reference)
 }
 
 impl Record {
@@ -77,9 +119,33 @@ impl Record {
             return Err(Error::custom("it is the record of another page"));
         }
         let changed = self.modified_at.as_deref().and_then(|time| time.parse().ok());
-        if changed.is_some_and(|changed| declared.fetched_at < changed) {
-            return Ok(());
+        if changed.is_none_or(|changed| declared.fetched_at >= changed) {
+            self.take_word_of(declared);
         }
+        Ok(())
+    }
+
+    /// One line of the records file that the descriptor of `origin` names.
+    ///
+    /// # Errors
+    /// It is not a record, or not of a page on that origin.
+    pub fn declared(json: &[u8], origin: &Url, now: Timestamp) -> Result<Self, serde_json::Error> {
+        let mut declared: Self = serde_json::from_slice(json)?;
+        if declared.url.origin() != origin.origin() || !is_web(&declared.url) {
+            return Err(Error::custom("it is the record of a page on another origin"));
+        }
+        if matches!(declared.status, Status::Gone | Status::Blocked) {
+            declared.image = None;
+        }
+        let mut record = Self::blank(&Visit::new(declared.url.clone(), now));
+        record.status = declared.status;
+        record.cards = std::mem::take(&mut declared.cards);
+        record.jsonld = std::mem::take(&mut declared.jsonld);
+        record.take_word_of(declared);
+        Ok(record)
+    }
+
+    fn take_word_of(&mut self, declared: Self) {
         let text = |text: Option<String>| text.as_deref().and_then(tidy);
         let date = |text: Option<String>| text.as_deref().and_then(date);
         let (mut record, page) = (declared, self.clone());
@@ -87,6 +153,7 @@ impl Record {
         record.site.web = page.site.web;
         record.tags.truncate(MAX_KEYWORDS);
         record.feeds.retain(is_web);
+        record.feeds.truncate(MAX_FEEDS);
         *self = Self {
             opensite: VERSION.to_owned(),
             url: page.url,
@@ -112,6 +179,8 @@ impl Record {
                 .collect(),
             published_at: date(record.published_at),
             modified_at: date(record.modified_at),
+            // A date in the future would win for ever.
+            fetched_at: record.fetched_at.min(page.fetched_at),
             status: page.status,
             source: Source::Declared,
             cards: page.cards,
@@ -121,6 +190,5 @@ impl Record {
         };
         self.sitely.sources.clear();
         self.fit();
-        Ok(())
     }
 }

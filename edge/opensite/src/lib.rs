@@ -14,20 +14,24 @@
 
 mod advice;
 mod cards;
+mod changes;
 mod descriptor;
 mod oembed;
 mod picture;
 mod read;
 mod record;
+mod sitemap;
 mod tag;
 mod text;
 
 pub use advice::{Finding, Level};
 pub use cards::{Card, Layout, Preview};
+pub use changes::{Change, Changes};
 pub use descriptor::Descriptor;
 pub use picture::Picture;
 pub use read::{MAX_PAGE_BYTES, Reader, Reading, Visit};
 pub use record::{Author, Details, Image, Kind, Record, Site, Source, Status};
+pub use sitemap::{Sitemap, SitemapEntry};
 pub use tag::{Tag, TagKind};
 
 /// The JSON Schema of a record.

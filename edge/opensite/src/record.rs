@@ -8,13 +8,14 @@ use serde_json::Value;
 use url::Url;
 
 use crate::text::domain;
-use crate::{Picture, Tag, Visit};
+use crate::{Changes, Finding, Picture, Tag, Visit};
 
 pub(crate) const VERSION: &str = "0.1";
 pub(crate) const MAX_KEYWORDS: usize = 64;
 pub(crate) const MAX_KEYWORD_BYTES: usize = 100;
-/// Less a margin, for what side fetches add.
-const MAX_BYTES: usize = 256_000 - 32_000;
+pub(crate) const MAX_FEEDS: usize = 16;
+/// Less a margin, for the note that says what was cut.
+const MAX_BYTES: usize = 256_000 - 2000;
 
 /// An OpenSite record.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -191,6 +192,12 @@ pub struct Details {
     pub reason: Option<String>,
     /// What could not be read: a JSON-LD block, a side fetch.
     pub problems: Vec<String>,
+    /// What is wrong with its cards. [`Record::conclude`] works it out, and it is not read back.
+    #[serde(skip_deserializing)]
+    pub advice: Vec<Finding>,
+    /// How it differs from the reading before.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changes: Option<Changes>,
 }
 
 impl Record {
@@ -246,6 +253,13 @@ impl Record {
         self.sitely.redirects.last().unwrap_or(&self.url)
     }
 
+    /// Adds the advice, and the changes since the `previous` reading. It comes after any side fetches.
+    pub fn conclude(&mut self, previous: Option<&Self>) {
+        self.sitely.advice = self.preview().advice;
+        self.sitely.changes = previous.map(|previous| Changes::between(previous, self));
+        self.fit();
+    }
+
     /// Notes where a key's value came from.
     pub(crate) fn credit<T>(&mut self, key: &str, found: Option<(T, &str)>) -> Option<T> {
         let (value, source) = found?;
@@ -255,12 +269,13 @@ impl Record {
 
     /// Cuts what is most easily spared, until the record is within the specification's size.
     pub(crate) fn fit(&mut self) {
-        let cuts: [fn(&mut Self); 5] = [
+        let cuts: [fn(&mut Self); 6] = [
             |record| record.jsonld.clear(),
             |record| record.sitely.tags.retain(Tag::is_for_cards),
             |record| record.cards.retain(|prefix, _| prefix == "og" || prefix == "twitter"),
             |record| (record.cards, record.feeds) = Default::default(),
             |record| record.sitely.tags.clear(),
+            |record| (record.sitely.advice, record.sitely.changes) = Default::default(),
         ];
         for (cut, what) in cuts.into_iter().zip([
             "`jsonld`",
@@ -268,6 +283,7 @@ impl Record {
             "other prefixes in `cards`",
             "`cards` and `feeds`",
             "all tags",
+            "advice and changes",
         ]) {
             if serde_json::to_vec(self).is_ok_and(|json| json.len() <= MAX_BYTES) {
                 break;
@@ -277,3 +293,16 @@ impl Record {
         }
     }
 }
+
+/// Each of these is shown by the name that it has in JSON.
+macro_rules! shown_as_in_json {
+    ($($name:ty),*) => {$(
+        impl std::fmt::Display for $name {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                self.serialize(formatter)
+            }
+        }
+    )*};
+}
+
+shown_as_in_json!(Kind, Status, Source, crate::Layout, crate::Level, crate::TagKind);

@@ -1,9 +1,11 @@
 //! JSON answers, and the errors of requests that cannot be served at all.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 
 use http::{HeaderName, HeaderValue, Response, StatusCode, header};
 use serde::Serialize;
+use sitely_fetch::Failure;
 use sitely_site::TargetError;
 
 pub(crate) type Answer = Result<Response<String>, ApiError>;
@@ -18,6 +20,13 @@ pub(crate) fn json(status: StatusCode, body: &impl Serialize) -> Response<String
     response
 }
 
+/// A 200 with a body of this type.
+pub(crate) fn typed(content_type: &str, body: impl Into<String>) -> Response<String> {
+    let mut response = Response::new(body.into());
+    set_header(&mut response, header::CONTENT_TYPE, content_type);
+    response
+}
+
 /// Sets a header to text that the service itself wrote.
 pub(crate) fn set_header(response: &mut Response<String>, name: HeaderName, value: impl Display) {
     response
@@ -29,20 +38,46 @@ pub(crate) fn set_header(response: &mut Response<String>, name: HeaderName, valu
 #[derive(Debug, Serialize)]
 pub(crate) struct ApiError {
     #[serde(skip)]
-    status: StatusCode,
-    pub(crate) kind: &'static str,
+    pub(crate) status: StatusCode,
+    pub(crate) kind: Cow<'static, str>,
     pub(crate) message: String,
+    /// In seconds.
+    #[serde(rename = "retryAfter", skip_serializing_if = "Option::is_none")]
+    retry_after: Option<u64>,
     #[serde(skip)]
-    header: Option<(HeaderName, &'static str)>,
+    header: Option<Box<(HeaderName, String)>>,
 }
 
 impl ApiError {
     pub(crate) fn new(status: StatusCode, kind: &'static str, message: impl Display) -> Self {
-        Self { status, kind, message: message.to_string(), header: None }
+        Self {
+            status,
+            kind: kind.into(),
+            message: message.to_string(),
+            retry_after: None,
+            header: None,
+        }
     }
 
-    pub(crate) fn with_header(self, name: HeaderName, value: &'static str) -> Self {
-        Self { header: Some((name, value)), ..self }
+    pub(crate) fn of_failure(status: StatusCode, failure: Failure) -> Self {
+        let kind = serde_json::json!(failure.kind).as_str().unwrap_or_default().to_owned().into();
+        let wait = failure.retry_after.map(|wait| wait.as_secs_f64().ceil().max(1.0) as u64);
+        let retry_after = wait.or((status == StatusCode::TOO_MANY_REQUESTS).then_some(1));
+        Self { status, kind, message: failure.message, retry_after, header: None }
+    }
+
+    /// Gives any body this error's status and headers.
+    pub(crate) fn describe(&self, mut response: Response<String>) -> Response<String> {
+        *response.status_mut() = self.status;
+        self.header
+            .as_deref()
+            .inspect(|(name, value)| set_header(&mut response, name.clone(), value));
+        self.retry_after.inspect(|wait| set_header(&mut response, header::RETRY_AFTER, wait));
+        response
+    }
+
+    pub(crate) fn with_header(self, name: HeaderName, value: impl Display) -> Self {
+        Self { header: Some(Box::new((name, value.to_string()))), ..self }
     }
 
     pub(crate) fn bad_request(kind: &'static str, message: impl Display) -> Self {
@@ -70,10 +105,6 @@ impl From<TargetError> for ApiError {
 
 impl From<ApiError> for Response<String> {
     fn from(error: ApiError) -> Self {
-        let mut response = json(error.status, &serde_json::json!({ "error": error }));
-        response
-            .headers_mut()
-            .extend(error.header.map(|(name, value)| (name, HeaderValue::from_static(value))));
-        response
+        error.describe(json(error.status, &serde_json::json!({ "error": error })))
     }
 }

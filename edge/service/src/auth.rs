@@ -3,6 +3,7 @@
 //! A key is `sitely_sk_` and, in base64url, a key version, 24 random bytes and a 16-byte tag over
 //! those and the tenant. A forged key fails on its tag, before any storage call. Only its hash is stored.
 
+use std::net::{IpAddr, Ipv6Addr};
 use std::time::Duration;
 
 use base64::Engine;
@@ -71,6 +72,11 @@ impl Grant {
 }
 
 impl Caller {
+    /// Whether the request claims to have a key.
+    pub(crate) fn is_named(call: &Call<'_>) -> bool {
+        call.header("authorization").is_some()
+    }
+
     pub(crate) async fn of(call: &Call<'_>) -> Result<Self, ApiError> {
         let bearer = call.header("authorization").and_then(|value| value.split_once(' '));
         let Some((_, text)) = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
@@ -105,7 +111,7 @@ impl Caller {
             return Ok(Grant { granted: units, next_in: Duration::ZERO });
         };
         call.log("keyId", &spent.key_id);
-        call.note_budget(spent.remaining);
+        call.note_budget(per_minute, spent.remaining);
         Ok(Grant { granted: spent.granted, next_in: spent.next_in })
     }
 
@@ -120,6 +126,30 @@ impl Caller {
             .map(str::to_owned)
             .map_err(|error| call.unavailable(error))
     }
+}
+
+/// Takes one request from the budget of a caller that has no key. With the gate down it goes uncounted.
+pub(crate) async fn spend_for_address(call: &Call<'_>) -> Result<(), ApiError> {
+    let network = match call.client_address().map(|address| address.to_canonical()) {
+        // One subscriber has a whole /64.
+        Some(IpAddr::V6(address)) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).to_string(),
+        address => address.map(|address| address.to_string()).unwrap_or_default(),
+    };
+    // Keyed, so that the gate's storage does not say who has called.
+    let name =
+        call.snapshot().await?.stored_mac("address").chain_update(network).finalize().into_bytes();
+    let per_minute = call.settings.address_requests_per_minute;
+    let spend = Spend { units: 1, per_minute, vouch: Some(String::new()) };
+    let spent = call.platform.gate.ask::<Budget>(&hex::encode(&name[..16]), &spend).await;
+    let Some(spent) = call.platform.forgive(spent).flatten() else { return Ok(()) };
+    call.note_budget(per_minute, spent.remaining);
+    if spent.granted > 0 {
+        return Ok(());
+    }
+    let message = format_args!(
+        "this address is at its limit of {per_minute} requests a minute (RATE_LIMIT_PER_IP_PER_MINUTE); a request with an API key counts against the key instead"
+    );
+    Err(Failure::new(FailureKind::RateLimited, message).retry_after(spent.next_in).into())
 }
 
 fn unauthorized(kind: &'static str, message: &str) -> ApiError {

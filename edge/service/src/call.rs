@@ -1,18 +1,20 @@
 //! One request's context: who serves it, on what, until when, and what there is to log.
 
-use std::cell::RefCell;
-use std::sync::Arc;
+use std::cell::{Cell, RefCell};
+use std::net::IpAddr;
+use std::sync::{Arc, PoisonError};
 use std::time::Duration;
 
+use async_trait::async_trait;
 use http::{HeaderMap, HeaderName, HeaderValue, Request, Response, StatusCode, header};
 use jiff::Timestamp;
 use serde_json::{Map, Value, json};
-use sitely_fetch::{Fetcher, Transport};
+use sitely_fetch::{ByteStream, Fetcher, Outbound, Transport, TransportError};
 use sitely_kv_adapters::{Platform, StoreError, after, elapsed};
 
 use crate::answer::{ApiError, set_header};
 use crate::snapshot::Snapshot;
-use crate::{Host, Service, Settings, VERSION};
+use crate::{ClientAddress, Host, Service, Settings, VERSION};
 
 /// The part of a request's time that is kept for storing its result and answering.
 const TIME_TO_ANSWER: Duration = Duration::from_millis(500);
@@ -24,18 +26,38 @@ pub(crate) struct Call<'c> {
     pub(crate) started: Timestamp,
     /// When fetching and waiting must be over.
     pub(crate) deadline: Timestamp,
-    transport: &'c dyn Transport,
+    transport: Counted<'c>,
+    client: Option<IpAddr>,
     headers: HeaderMap,
-    /// The origin that the request came in on.
+    /// The origin that the request came in on, or for scheduled work the last one did.
     origin: Option<String>,
     notes: RefCell<Notes>,
+}
+
+/// A Worker may make only so many requests in one invocation.
+struct Counted<'c> {
+    transport: &'c dyn Transport,
+    sent: Cell<usize>,
+}
+
+#[async_trait(?Send)]
+impl Transport for Counted<'_> {
+    async fn send(&self, request: Outbound) -> Result<Response<ByteStream>, TransportError> {
+        self.sent.update(|sent| sent + 1);
+        self.transport.send(request).await
+    }
+
+    fn blocks_private_addresses(&self) -> bool {
+        self.transport.blocks_private_addresses()
+    }
 }
 
 /// What is gathered on the way, for the answer's headers and the log.
 #[derive(Default)]
 struct Notes {
     timings: Vec<(&'static str, Duration)>,
-    remaining_budget: Option<u32>,
+    /// The limit, and what remains of it.
+    budget: Option<(u32, u32)>,
     log: Map<String, Value>,
 }
 
@@ -46,6 +68,10 @@ impl<'c> Call<'c> {
         request: Option<&Request<B>>,
     ) -> Self {
         let (started, timeout) = (host.platform.runtime.now(), service.settings.request_timeout);
+        let mut last_origin = service.last_origin.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(request) = request {
+            *last_origin = origin_of(request);
+        }
         Self {
             service,
             settings: &service.settings,
@@ -55,9 +81,12 @@ impl<'c> Call<'c> {
             },
             started,
             deadline: after(started, timeout - TIME_TO_ANSWER.min(timeout / 10)),
-            transport: host.transport.as_ref(),
+            transport: Counted { transport: host.transport.as_ref(), sent: Cell::new(0) },
+            client: request
+                .and_then(|request| request.extensions().get())
+                .map(|ClientAddress(address)| *address),
             headers: request.map(|request| request.headers().clone()).unwrap_or_default(),
-            origin: request.and_then(origin_of),
+            origin: last_origin.clone(),
             notes: RefCell::default(),
         }
     }
@@ -74,12 +103,43 @@ impl<'c> Call<'c> {
         self.service.snapshot.get(&self.platform).await.map_err(|error| self.unavailable(error))
     }
 
+    /// The last entry of the header that a trusted proxy sets, else the connection's peer.
+    pub(crate) fn client_address(&self) -> Option<IpAddr> {
+        let forwarded = self.settings.client_address_header.as_ref().and_then(|name| {
+            self.headers
+                .get_all(name)
+                .iter()
+                .next_back()?
+                .to_str()
+                .ok()?
+                .rsplit(',')
+                .next()?
+                .trim()
+                .parse()
+                .ok()
+        });
+        forwarded.or(self.client)
+    }
+
+    /// Where this deployment is, without a trailing slash.
+    pub(crate) fn public_url(&self) -> Option<&str> {
+        let set = self.settings.public_url.as_ref().map(|url| url.as_str().trim_end_matches('/'));
+        set.or(self.origin.as_deref())
+    }
+
+    /// The address of one of the service's own paths.
+    pub(crate) fn link(&self, path: &str) -> String {
+        path.to_owned()
+    }
+
+    /// The requests sent to other sites so far.
+    pub(crate) fn fetches(&self) -> usize {
+        self.transport.sent.get()
+    }
+
     pub(crate) fn fetcher(&self) -> Fetcher<'_> {
         let user_agent = self.settings.user_agent.clone().unwrap_or_else(|| {
-            let public_url =
-                self.settings.public_url.as_ref().map(|url| url.as_str().trim_end_matches('/'));
-            let contact =
-                public_url.or(self.origin.as_deref()).map(|origin| format!(" (+{origin}/bot)"));
+            let contact = self.public_url().map(|origin| format!(" (+{origin}/bot)"));
             let text = format!("sitely/{VERSION} OpenSite/0.1{}", contact.unwrap_or_default());
             text.parse().unwrap_or(HeaderValue::from_static("sitely"))
         });
@@ -87,7 +147,7 @@ impl<'c> Call<'c> {
             settings: &self.settings.fetch,
             user_agent,
             platform: &self.platform,
-            transport: self.transport,
+            transport: &self.transport,
             deadline: self.deadline,
         }
     }
@@ -109,8 +169,8 @@ impl<'c> Call<'c> {
         self.notes.borrow_mut().log.insert(name.to_owned(), json!(value));
     }
 
-    pub(crate) fn note_budget(&self, remaining: u32) {
-        self.notes.borrow_mut().remaining_budget = Some(remaining);
+    pub(crate) fn note_budget(&self, limit: u32, remaining: u32) {
+        self.notes.borrow_mut().budget = Some((limit, remaining));
     }
 
     /// Logs a fault that ends the request. Its detail is for the operator, not the caller.
@@ -124,7 +184,7 @@ impl<'c> Call<'c> {
     }
 
     pub(crate) fn finish(self, mut response: Response<String>) -> Response<String> {
-        let (Notes { mut timings, remaining_budget, mut log }, took) =
+        let (Notes { mut timings, budget, mut log }, took) =
             (self.notes.take(), elapsed(self.started, self.now()));
         timings.push(("total", took));
         let timings: Vec<_> =
@@ -136,12 +196,8 @@ impl<'c> Call<'c> {
             &self.platform.request_id,
         );
         set_header(&mut response, header::X_CONTENT_TYPE_OPTIONS, "nosniff");
-        if let Some(remaining) = remaining_budget {
-            set_header(
-                &mut response,
-                HeaderName::from_static("x-ratelimit-limit"),
-                self.settings.key_requests_per_minute,
-            );
+        if let Some((limit, remaining)) = budget {
+            set_header(&mut response, HeaderName::from_static("x-ratelimit-limit"), limit);
             set_header(&mut response, HeaderName::from_static("x-ratelimit-remaining"), remaining);
         }
         response

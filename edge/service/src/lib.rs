@@ -10,14 +10,18 @@ mod extract;
 mod faults;
 mod maintenance;
 mod opensite;
+mod pages;
 mod routes;
+mod seal;
 mod settings;
 mod snapshot;
 
+use std::net::IpAddr;
 use std::rc::Rc;
+use std::sync::Mutex;
 
 use http::{Method, Request, Response};
-use sitely_fetch::{ByteStream, Failure, Transport};
+use sitely_fetch::{ByteStream, Failure, FailureKind, Transport};
 use sitely_kv_adapters::Platform;
 use sitely_opensite::Record;
 use sitely_site::{HostnameTaken, Package, Registry};
@@ -40,12 +44,17 @@ pub struct Host {
     pub transport: Rc<dyn Transport>,
 }
 
+/// The address that a request came from. An entry point puts it in the request's extensions.
+#[derive(Debug, Clone, Copy)]
+pub struct ClientAddress(pub IpAddr);
+
 /// The service. It holds nothing that belongs to one request, so an isolate's requests can share it.
 pub struct Service {
     settings: Settings,
     registry: Registry,
     router: routes::Router,
     snapshot: SnapshotCell,
+    last_origin: Mutex<Option<String>>,
 }
 
 /// Why the service cannot start.
@@ -82,6 +91,7 @@ impl Service {
             registry,
             router: routes::Router::new(),
             snapshot: SnapshotCell::default(),
+            last_origin: Mutex::default(),
         })
     }
 
@@ -91,21 +101,36 @@ impl Service {
         #[cfg(feature = "faults")]
         let call = faults::inject(call).await;
         let wants_body = request.method() != Method::HEAD;
-        let answer = routes::dispatch(&call, request)
-            .await
-            .inspect_err(|error| call.log("error", error.kind));
-        call.finish(answer.unwrap_or_else(Response::from))
-            .map(|body| if wants_body { body } else { String::new() })
+        let answer = routes::dispatch(&call, request).await;
+        call.finish(answer).map(|body| if wants_body { body } else { String::new() })
     }
 
-    /// Does the scheduled work: slices of it, until there is no more or ten are done.
+    /// Deletes what has expired: slices of it, until there is no more or ten are done.
     pub async fn maintain(&self, host: &Host) {
         let call = Call::new::<()>(self, host, None);
         for _ in 0..10 {
-            if !maintenance::run_slice(&call).await.is_ok_and(|swept| swept.more) {
+            if !maintenance::sweep(&call).await.is_ok_and(|swept| swept.more) {
                 break;
             }
         }
+    }
+
+    /// Does one slice of the sitemap walks, and says whether another could follow at once. It ends
+    /// early, between two pages, once `stop` says so.
+    pub async fn walk_sitemaps(&self, host: &Host, stop: &dyn Fn() -> bool) -> bool {
+        let call = Call::new::<()>(self, host, None);
+        let walked = opensite::walker::run_slice(&call, stop).await;
+        let line = match &walked {
+            Ok(walked) if walked.is_empty() => return walked.more,
+            Ok(walked) => {
+                serde_json::json!({"level": "info", "time": call.started, "walk": walked})
+            }
+            Err(error) => {
+                serde_json::json!({"level": "warn", "time": call.started, "message": error.message})
+            }
+        };
+        call.platform.runtime.log(&line.to_string());
+        walked.is_ok_and(|walked| walked.more)
     }
 
     /// Reads any URL now, and keeps nothing. For the command line.
@@ -113,12 +138,17 @@ impl Service {
     /// # Errors
     /// The page cannot be fetched, for a reason other than that it is blocked or gone.
     pub async fn read(&self, host: &Host, url: &Url) -> Result<Record, Failure> {
-        opensite::read(&Call::new::<()>(self, host, None), url).await
+        let call = Call::new::<()>(self, host, None);
+        let index = opensite::Index::of(&call).await;
+        index
+            .map_err(|error| Failure::new(FailureKind::GateUnavailable, error.message))?
+            .read_once(url)
+            .await
     }
 
     /// Answers as `GET /v1/extract?<query>` would, but without a key. For the command line.
     pub async fn extract(&self, host: &Host, query: &str) -> Response<String> {
-        routes::extract::by_url(&Call::new::<()>(self, host, None), query)
+        routes::extract::by_query(&Call::new::<()>(self, host, None), query)
             .await
             .unwrap_or_else(Response::from)
     }

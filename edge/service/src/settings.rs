@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use http::HeaderValue;
+use http::{HeaderName, HeaderValue};
 use sitely_fetch::FetchSettings;
 use sitely_site::ReadOptions;
 use url::Url;
@@ -18,6 +18,9 @@ pub struct Settings {
     pub(crate) signing_secret: Option<String>,
     pub(crate) signup_is_open: bool,
     pub(crate) key_requests_per_minute: u32,
+    pub(crate) address_requests_per_minute: u32,
+    pub(crate) client_address_header: Option<HeaderName>,
+    pub(crate) opensite: IndexSettings,
     pub(crate) request_timeout: Duration,
     pub(crate) max_walk_pages: usize,
     pub(crate) max_batch_entries: usize,
@@ -29,6 +32,15 @@ pub struct Settings {
     pub(crate) max_result_bytes: usize,
     pub(crate) max_url_bytes: usize,
     pub(crate) max_body_bytes: usize,
+}
+
+#[derive(Clone)]
+pub(crate) struct IndexSettings {
+    pub(crate) needs_key: bool,
+    pub(crate) retention: Duration,
+    pub(crate) max_bytes: u64,
+    pub(crate) walked_origins: Vec<Url>,
+    pub(crate) fetches_per_slice: usize,
 }
 
 /// A setting has a value that cannot be used. The value is left out, since it may be a secret.
@@ -45,6 +57,7 @@ impl Settings {
         "ADMIN_SECRET",
         "BATCH_MAX_ENTRIES",
         "CACHE_STALE_GRACE_MS",
+        "CLIENT_IP_HEADER",
         "EXTRACT_MAX_DEPTH",
         "EXTRACT_MAX_LIST_ITEMS",
         "EXTRACT_MAX_NODES",
@@ -58,7 +71,13 @@ impl Settings {
         "FETCH_TIMEOUT_MS",
         "FETCH_USER_AGENT",
         "FETCH_VIA",
+        "OPENSITE_ACCESS",
+        "OPENSITE_MAX_BYTES",
+        "OPENSITE_RETENTION_MS",
+        "OPENSITE_WALK",
+        "OPENSITE_WALK_FETCHES",
         "PUBLIC_URL",
+        "RATE_LIMIT_PER_IP_PER_MINUTE",
         "RATE_LIMIT_PER_KEY_PER_MINUTE",
         "REQUEST_MAX_BODY_BYTES",
         "REQUEST_MAX_URL_BYTES",
@@ -79,10 +98,14 @@ impl Settings {
             source.number("EXTRACT_MAX_STEPS", read.limits.steps, 1000..=2_000_000_000)?;
         read.max_list_items =
             source.number("EXTRACT_MAX_LIST_ITEMS", read.max_list_items, 1..=1_000_000)?;
-        let signup = |text: &str| match text.to_ascii_lowercase().as_str() {
-            "open" => Ok(true),
-            "closed" => Ok(false),
-            _ => Err("`open` or `closed`"),
+        let origins = |list: &str| {
+            let origin = |text| {
+                sitely_site::parse_url(text)
+                    .ok()
+                    .filter(|url| url.path() == "/" && url.query().is_none())
+            };
+            let origins: Option<Vec<_>> = items(list).map(origin).collect();
+            origins.ok_or("origins such as https://example.com, separated by commas")
         };
         let public_url =
             |text: &str| sitely_site::parse_url(text).map_err(|_| "an http or https URL");
@@ -96,10 +119,29 @@ impl Settings {
                 60,
                 1..=1_000_000_000,
             )?,
+            address_requests_per_minute: source.number(
+                "RATE_LIMIT_PER_IP_PER_MINUTE",
+                30,
+                1..=1_000_000_000,
+            )?,
+            client_address_header: source
+                .parse("CLIENT_IP_HEADER", |name| name.parse().map_err(|_| "a header's name"))?,
+            opensite: IndexSettings {
+                needs_key: source.either("OPENSITE_ACCESS", "public", "key")?,
+                retention: source.millis(
+                    "OPENSITE_RETENTION_MS",
+                    30 * DAY_MS,
+                    1000..=3650 * DAY_MS,
+                )?,
+                // Half of what a free D1 database holds.
+                max_bytes: source.number("OPENSITE_MAX_BYTES", 250_000_000, 10_000..=1 << 40)?,
+                walked_origins: source.parse("OPENSITE_WALK", origins)?.unwrap_or_default(),
+                fetches_per_slice: source.number("OPENSITE_WALK_FETCHES", 50, 15..=10_000)?,
+            },
             request_timeout: source.millis("REQUEST_TIMEOUT_MS", 30_000, 100..=600_000)?,
             max_walk_pages: source.number("WALK_MAX_PAGES", 20, 1..=1000)?,
             max_batch_entries: source.number("BATCH_MAX_ENTRIES", 20, 1..=1000)?,
-            signup_is_open: source.parse("SIGNUP", signup)?.unwrap_or(false),
+            signup_is_open: source.either("SIGNUP", "closed", "open")?,
             public_url: source.parse("PUBLIC_URL", public_url)?,
             stale_grace: source.millis("CACHE_STALE_GRACE_MS", 7 * DAY_MS, 0..=365 * DAY_MS)?,
             user_agent: source.parse("FETCH_USER_AGENT", user_agent)?,
@@ -130,6 +172,10 @@ impl Settings {
     }
 }
 
+fn items(list: &str) -> impl Iterator<Item = &str> {
+    list.split(|c: char| c == ',' || c.is_whitespace()).filter(|item| !item.is_empty())
+}
+
 struct Source<'s>(&'s dyn Fn(&str) -> Option<String>);
 
 impl Source<'_> {
@@ -146,6 +192,15 @@ impl Source<'_> {
     ) -> Result<Option<T>, SettingError> {
         let parsed = self.text(name).map(|text| parse(&text)).transpose();
         parsed.map_err(|expected| SettingError { name, expected: expected.to_string() })
+    }
+
+    /// Whether it is the `other` of two words.
+    fn either(&self, name: &'static str, default: &str, other: &str) -> Result<bool, SettingError> {
+        let is_other = |text: &str| {
+            let found = [default, other].iter().position(|word| text.eq_ignore_ascii_case(word));
+            found.ok_or_else(|| format!("`{other}` or `{default}`"))
+        };
+        Ok(self.parse(name, is_other)? == Some(1))
     }
 
     fn number<T>(

@@ -3,6 +3,7 @@
 #![allow(unsafe_code, reason = "the component's exports are generated as unsafe functions")]
 
 use std::collections::HashMap;
+use std::net::SocketAddr;
 use std::rc::Rc;
 use std::sync::OnceLock;
 
@@ -10,7 +11,7 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt};
 use sitely_fetch::{ByteStream, Outbound, Transport, TransportError, decompressed};
-use sitely_service::{Host, Service, Settings, StartError};
+use sitely_service::{ClientAddress, Host, Service, Settings, StartError};
 use spin_sdk::http::body::IncomingBodyExt;
 use spin_sdk::http::{EmptyBody, FullBody, IncomingMessage, IntoResponse, Request};
 use spin_sdk::http_service;
@@ -18,7 +19,11 @@ use spin_sdk::wasip3::http::types::ErrorCode;
 use spin_sdk::wasip3::http_compat::IncomingBody;
 
 #[http_service]
-async fn handle(request: Request) -> impl IntoResponse {
+async fn handle(mut request: Request) -> impl IntoResponse {
+    // Spin adds its own after any that the client sent.
+    let peer = request.headers().get_all("spin-client-addr").iter().next_back();
+    let peer = peer.and_then(|peer| peer.to_str().ok()?.parse::<SocketAddr>().ok());
+    peer.map(|peer| request.extensions_mut().insert(ClientAddress(peer.ip())));
     let transport = SpinHttp { blocks_private_addresses: blocks_private_networks().await };
     let host =
         Host { platform: sitely_kv_adapters::spin::platform(), transport: Rc::new(transport) };

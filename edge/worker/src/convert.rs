@@ -4,6 +4,7 @@ use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 use http::{HeaderMap, HeaderName, HeaderValue};
 use sitely_fetch::{ByteStream, TransportError};
+use sitely_service::ClientAddress;
 use worker::js_sys::{self, Reflect, Uint8Array};
 use worker::wasm_bindgen::{JsCast, JsValue};
 use worker::web_sys::{ReadableStream, ReadableStreamDefaultReader};
@@ -17,6 +18,10 @@ pub(crate) fn incoming_request(request: &Request) -> Result<http::Request<ByteSt
         .body(chunks(raw.body()))
         .map_err(|error| error.to_string())?;
     *converted.headers_mut() = header_map(request.headers());
+    // Cloudflare sets this, whatever the client sent.
+    let client =
+        request.headers().get("cf-connecting-ip")?.and_then(|address| address.parse().ok());
+    client.map(|address| converted.extensions_mut().insert(ClientAddress(address)));
     Ok(converted)
 }
 

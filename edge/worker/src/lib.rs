@@ -28,7 +28,9 @@ async fn fetch(request: Request, env: Env, context: Context) -> Result<Response>
 #[event(scheduled)]
 async fn scheduled(_: ScheduledEvent, env: Env, _: ScheduleContext) {
     if let Ok(service) = service(&env) {
-        service.maintain(&host(&env, None)).await;
+        let host = host(&env, None);
+        service.maintain(&host).await;
+        service.walk_sitemaps(&host, &|| false).await;
     }
 }
 

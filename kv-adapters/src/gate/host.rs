@@ -134,6 +134,14 @@ impl Machine for HostGate {
 }
 
 impl HostGate {
+    /// For a caller that answers to another breaker.
+    pub(super) fn step_past_breaker(&mut self, event: HostEvent, now: Timestamp) -> Admission {
+        let breaker = self.breaker.take();
+        let admission = self.step(event, now);
+        self.breaker = breaker;
+        admission
+    }
+
     fn acquire(
         &mut self,
         caller: String,

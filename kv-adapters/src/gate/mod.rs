@@ -7,6 +7,7 @@ mod budget;
 mod capacity;
 mod flight;
 mod host;
+mod lanes;
 #[cfg(any(feature = "native", feature = "worker"))]
 pub(crate) mod memory;
 #[cfg(any(feature = "native", feature = "spin"))]
@@ -21,6 +22,7 @@ pub use self::budget::{Budget, Spend, Spent};
 pub use self::capacity::{Capacity, CapacityEvent};
 pub use self::flight::{Flight, FlightEvent, FlightStatus};
 pub use self::host::{Admission, HostEvent, HostGate, HostLimits, Outcome};
+pub use self::lanes::{LanedEvent, LanedHost};
 use crate::StoreError;
 
 /// How long a lease lasts unless it is renewed, and so how long a dead caller holds others up.
@@ -71,7 +73,7 @@ pub trait Machine: Default + Serialize + DeserializeOwned {
 /// The machines there are.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Kind {
-    /// [`HostGate`]. Must outlive a restart.
+    /// [`HostGate`] and [`LanedHost`]. Must outlive a restart.
     Host,
     /// [`Budget`]. May lose its last few seconds.
     Budget,
@@ -117,7 +119,7 @@ impl Kind {
             ))
         }
         let stepped = match self {
-            Self::Host => step::<HostGate>(cell, event, now),
+            Self::Host => step::<LanedHost>(cell, event, now),
             Self::Budget => step::<Budget>(cell, event, now),
             Self::Flight => step::<Flight>(cell, event, now),
             Self::Capacity => step::<Capacity>(cell, event, now),

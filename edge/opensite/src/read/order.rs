@@ -5,14 +5,13 @@ use sitely_extract::JsonLd;
 use super::byline;
 use super::markup::{Markup, Question};
 use super::subject::Subject;
-use crate::record::{MAX_KEYWORD_BYTES, MAX_KEYWORDS};
+use crate::record::{MAX_FEEDS, MAX_KEYWORD_BYTES, MAX_KEYWORDS};
 use crate::tag::Tags;
 use crate::text::tidy;
 use crate::{Kind, Record, TagKind};
 
 pub(super) const FEED_TYPES: [&str; 3] =
     ["application/rss+xml", "application/atom+xml", "application/feed+json"];
-const MAX_FEEDS: usize = 16;
 /// The broken JSON-LD blocks that are named.
 const MAX_PROBLEMS: usize = 5;
 

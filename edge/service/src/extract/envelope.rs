@@ -98,12 +98,12 @@ struct ErrorBody {
     service: Option<String>,
 }
 
-#[derive(Clone, Copy, Serialize)]
+#[derive(Serialize)]
 #[serde(untagged)]
 enum ErrorKind {
     Failure(FailureKind),
     /// Of a batch's entry that could not be served at all.
-    Request(&'static str),
+    Request(std::borrow::Cow<'static, str>),
 }
 
 impl From<Failure> for ErrorBody {
@@ -206,7 +206,7 @@ impl<'s> Envelope<'s> {
         call.log("outcome", self.status);
         call.log("cached", self.cached);
         self.site.iter().for_each(|site| call.log("site", &site.domain));
-        self.error.iter().for_each(|error| call.log("error", error.kind));
+        self.error.iter().for_each(|error| call.log("error", &error.kind));
     }
 
     pub(crate) fn http_status(&self) -> StatusCode {

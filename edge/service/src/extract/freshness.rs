@@ -40,12 +40,12 @@ impl Job<'_> {
             Err(too_old) => too_old,
         };
         // Boxed, so that a hit does not carry the state of a miss.
-        let renewal = Box::pin(coalesce(
+        let renewal = coalesce(
             &call.platform,
             &entry.key,
             call.deadline,
-            self.renew(target, &entry, kept.as_ref()),
-        ));
+            Box::pin(self.renew(target, &entry, kept.as_ref())),
+        );
         let failure = match call.timed("live", renewal).await {
             Ok((row, cached)) => return served(row, cached),
             Err(failure) => failure,

@@ -67,6 +67,13 @@ pub(super) async fn extract(
     })
 }
 
+pub(crate) fn pace_of(site: &Site) -> Option<Pace> {
+    site.rate_limit.map(|limit| Pace {
+        requests_per_second: limit.requests_per_second,
+        max_concurrent: limit.max_concurrent as usize,
+    })
+}
+
 async fn fetch<T>(
     job: &Job<'_>,
     target: &Target<'_>,
@@ -81,17 +88,13 @@ async fn fetch<T>(
             Some((header::ACCEPT_LANGUAGE, locale.parse::<HeaderValue>().ok()?))
         }),
     );
-    let pace = target.site.rate_limit.map(|limit| Pace {
-        requests_per_second: limit.requests_per_second,
-        max_concurrent: limit.max_concurrent as usize,
-    });
     // Once the page has been fetched, giving up on a follow-up would waste that.
     let patient = job.patient || *url != target.url;
     let request = FetchRequest {
         url,
         headers,
         within: &|url| target.site.covers(url),
-        pace,
+        pace: pace_of(target.site),
         patient,
         validators,
     };

@@ -1,24 +1,20 @@
-//! Side fetches. Each gets one attempt and little time, since the record can do without it.
+//! The index's fetches. A side fetch gets one attempt and little time, since the record can do without it.
 
 use std::time::Duration;
 
-use http::header;
-use sitely_fetch::{Failure, FailureKind, FetchRequest, Fetched, Fetcher};
+use http::{HeaderMap, HeaderValue, header};
+use sitely_fetch::{Errand, Failure, FailureKind, FetchRequest, Fetched, Lane, Pace, Terms};
 use sitely_kv_adapters::after;
-use sitely_opensite::{Descriptor, Picture};
+use sitely_opensite::Picture;
 use url::Url;
 
-use super::request;
-use crate::call::Call;
+use super::Index;
+use crate::extract::pace_of;
 
-const TIME: Duration = Duration::from_secs(4);
-const MAX_JSON_BYTES: usize = 256_000;
+const SIDE_FETCH_TIME: Duration = Duration::from_secs(4);
+pub(super) const MAX_JSON_BYTES: usize = 256_000;
 /// A JPEG states its size after its metadata, which can hold a thumbnail.
 const MAX_PICTURE_BYTES: usize = 256 * 1024;
-
-fn fetcher<'c>(call: &'c Call<'_>) -> Fetcher<'c> {
-    Fetcher { deadline: after(call.now(), TIME).min(call.deadline), ..call.fetcher() }
-}
 
 /// Where a side fetch may be redirected to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,78 +24,132 @@ pub(super) enum Reach {
     OwnHost,
 }
 
-/// Most sites have none, and answer with a 404 or a page.
-pub(super) async fn descriptor(call: &Call<'_>, page: &Url) -> Option<Descriptor> {
-    let url = page.join(Descriptor::PATH).ok()?;
-    json(call, &url, Reach::OwnHost, |json| serde_json::from_slice(json)).await.ok()
+pub(super) fn request<'r>(url: &'r Url, accept: &'static str) -> FetchRequest<'r> {
+    let headers = HeaderMap::from_iter([(header::ACCEPT, HeaderValue::from_static(accept))]);
+    FetchRequest { url, headers, within: &|_| true, pace: None, patient: false, validators: None }
 }
 
-pub(super) async fn json<T>(
-    call: &Call<'_>,
-    url: &Url,
-    reach: Reach,
-    parse: impl FnOnce(&[u8]) -> serde_json::Result<T>,
-) -> Result<T, String> {
-    let within = |next: &Url| reach == Reach::Anywhere || next.authority() == url.authority();
-    let request = FetchRequest { within: &within, ..request(url, "application/json") };
-    let read = async |mut fetched: Fetched| {
-        // A firewall that refuses these paths says nothing of the host's health.
-        if let Err(failure) = fetched.check_status() {
-            return if failure.kind == FailureKind::Blocked {
-                Ok(Err(failure))
-            } else {
-                Err(failure)
-            };
-        }
-        let mut json = Vec::new();
-        while let Some(chunk) = fetched.body.next().await? {
-            json.extend_from_slice(&chunk);
-            if json.len() > MAX_JSON_BYTES {
-                let message = format_args!("it is larger than the limit of {MAX_JSON_BYTES} bytes");
-                return Err(Failure::new(FailureKind::ResponseTooLarge, message));
-            }
-        }
-        Ok(Ok(json))
-    };
-    let json =
-        fetcher(call).fetch_once(&request, read).await.flatten().map_err(
-            |failure| match failure.kind {
-                FailureKind::OutsideOrigins => "it redirects to another host".to_owned(),
-                _ => failure.message,
-            },
-        )?;
-    parse(&json).map_err(|error| error.to_string())
-}
-
-/// A failure is one that says nothing of the picture, such as having to wait for its host.
-pub(super) async fn picture(call: &Call<'_>, url: &Url) -> Result<Picture, Failure> {
-    let read = async |mut fetched: Fetched| {
-        fetched.check_status()?;
-        let length = fetched
-            .headers
-            .get(header::CONTENT_LENGTH)
-            .and_then(|length| length.to_str().ok()?.parse().ok());
-        let mut start = Vec::new();
-        while let Some(chunk) = fetched.body.next().await? {
-            start.extend_from_slice(&chunk);
-            let picture = Picture::measure(url.clone(), &start, length);
-            if picture.size.is_some() && length.is_some() || start.len() >= MAX_PICTURE_BYTES {
-                return Ok(picture);
-            }
-        }
-        Ok(Picture::measure(url.clone(), &start, Some(start.len() as u64)))
-    };
-    match fetcher(call).fetch_once(&request(url, "image/png,image/jpeg,image/*;q=0.8"), read).await
-    {
-        Err(Failure {
-            kind:
-                FailureKind::NotFound
-                | FailureKind::Blocked
-                | FailureKind::BadResponse
-                | FailureKind::TooManyRedirects,
-            message,
-            ..
-        }) => Ok(Picture::unreachable(url.clone(), message)),
-        other => other,
+impl Index<'_> {
+    /// Anyone may ask for a record, so these reads have a breaker of their own, and leave half of a
+    /// package's pace to its consumers.
+    pub(super) fn lane(&self, url: &Url) -> Lane {
+        let settings = &self.call.settings.fetch;
+        let package = self.call.service.registry.by_hostname(url.host_str().unwrap_or_default());
+        let site = package.and_then(|package| package.site().ok());
+        let host_pace = site.and_then(pace_of);
+        let half = site.map(|_| Pace {
+            requests_per_second: host_pace
+                .map_or(settings.default_rps, |pace| pace.requests_per_second)
+                .min(settings.max_rps)
+                / 2.0,
+            max_concurrent: host_pace.map_or(1, |pace| (pace.max_concurrent / 2).max(1)),
+        });
+        Lane { name: "records".to_owned(), host_pace, pace: half }
     }
+
+    pub(super) async fn fetch<T>(
+        &self,
+        errand: Errand,
+        request: &FetchRequest<'_>,
+        read: impl AsyncFn(Fetched) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let (mut fetcher, mut terms, lane) =
+            (self.call.fetcher(), Terms::default(), |url: &Url| self.lane(url));
+        terms.errand = errand;
+        terms.lane = Some(&lane);
+        // A walk comes back to a page that failed, so it need not retry.
+        terms.once = errand != Errand::Page || self.is_walking;
+        if errand != Errand::Page {
+            fetcher.deadline = after(self.call.now(), SIDE_FETCH_TIME).min(fetcher.deadline);
+        }
+        Box::pin(fetcher.fetch_on(terms, request, read)).await
+    }
+
+    /// The first `limit` bytes at `url`.
+    pub(super) async fn bytes(
+        &self,
+        errand: Errand,
+        url: &Url,
+        reach: Reach,
+        limit: usize,
+    ) -> Result<Vec<u8>, Failure> {
+        let within = |next: &Url| reach == Reach::Anywhere || next.authority() == url.authority();
+        let request = FetchRequest {
+            within: &within,
+            ..request(url, "application/json, application/xml, */*;q=0.8")
+        };
+        let read = async |mut fetched: Fetched| {
+            fetched.check_status()?;
+            fetched.body.first(limit.min(self.call.settings.fetch.max_bytes)).await
+        };
+        self.fetch(errand, &request, read).await.map_err(|failure| match failure.kind {
+            FailureKind::OutsideOrigins => {
+                Failure::new(failure.kind, "it redirects to another host")
+            }
+            _ => failure,
+        })
+    }
+
+    pub(super) async fn json(
+        &self,
+        url: &Url,
+        reach: Reach,
+        take: impl FnOnce(&[u8]) -> serde_json::Result<()>,
+    ) -> Result<(), String> {
+        let json = self
+            .bytes(Errand::Aside, url, reach, MAX_JSON_BYTES + 1)
+            .await
+            .map_err(|failure| failure.message)?;
+        if json.len() > MAX_JSON_BYTES {
+            return Err(format!("it is larger than the limit of {MAX_JSON_BYTES} bytes"));
+        }
+        take(without_mark(&json)).map_err(|error| error.to_string())
+    }
+
+    /// A failure is one that says nothing of the picture, such as having to wait for its host.
+    pub(super) async fn picture(&self, url: &Url) -> Result<Picture, Failure> {
+        if let Some(known) = self.pictures.borrow().get(url) {
+            return Ok(known.clone());
+        }
+        let request = request(url, "image/png,image/jpeg,image/*;q=0.8");
+        let picture = match self
+            .fetch(Errand::Aside, &request, async |fetched| measure(url, fetched).await)
+            .await
+        {
+            Err(Failure {
+                kind:
+                    FailureKind::NotFound
+                    | FailureKind::Blocked
+                    | FailureKind::BadResponse
+                    | FailureKind::TooManyRedirects,
+                message,
+                ..
+            }) => Picture::unreachable(url.clone(), message),
+            other => other?,
+        };
+        self.pictures.borrow_mut().insert(url.clone(), picture.clone());
+        Ok(picture)
+    }
+}
+
+/// JSON forbids a byte order mark, and editors write one.
+pub(super) fn without_mark(json: &[u8]) -> &[u8] {
+    json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json)
+}
+
+async fn measure(url: &Url, mut fetched: Fetched) -> Result<Picture, Failure> {
+    fetched.check_status()?;
+    let length = fetched
+        .headers
+        .get(header::CONTENT_LENGTH)
+        .and_then(|length| length.to_str().ok()?.parse().ok());
+    let mut start = Vec::new();
+    while let Some(chunk) = fetched.body.next().await? {
+        start.extend_from_slice(&chunk);
+        let picture = Picture::measure(url.clone(), &start, length);
+        if picture.size.is_some() && length.is_some() || start.len() >= MAX_PICTURE_BYTES {
+            return Ok(picture);
+        }
+    }
+    Ok(Picture::measure(url.clone(), &start, Some(start.len() as u64)))
 }

@@ -1,121 +1,131 @@
-//! One live OpenSite reading: the page, and then what it points to.
+//! The OpenSite index: when a kept record will do, and when its page is read again.
 
 mod aside;
+mod declared;
+mod listing;
+mod live;
+mod store;
+pub(crate) mod walker;
 
-use futures_util::future::join_all;
-use http::{HeaderMap, HeaderValue, header};
-use sitely_fetch::{Failure, FailureKind, FetchRequest, Fetched};
-use sitely_opensite::{Descriptor, Reader, Reading, Record, Visit};
-use sitely_site::CHECKED_BYTES;
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use http::StatusCode;
+use sitely_fetch::{Failure, FailureKind, coalesce};
+use sitely_opensite::{Picture, Record};
 use url::Url;
 
-use self::aside::Reach;
+pub(crate) use self::store::{Kept, sweep};
+use crate::answer::ApiError;
 use crate::call::Call;
 
-/// A page that is blocked or gone has a record too. Any other failure says nothing of the page.
-pub(crate) async fn read(call: &Call<'_>, url: &Url) -> Result<Record, Failure> {
-    // This readies the database, which the gate and robots.txt use.
-    call.snapshot()
-        .await
-        .map_err(|error| Failure::new(FailureKind::GateUnavailable, error.message))?;
-    let mut visit = Visit::new(url.clone(), call.now());
-    match read_through_refreshes(call, &mut visit).await {
-        Ok((reading, descriptor)) => Ok(complete(call, reading, descriptor).await),
-        Err(failure) => match failure.kind {
-            FailureKind::NotFound => Ok(Record::gone(&visit, failure.message, None)),
-            FailureKind::Blocked | FailureKind::Captcha | FailureKind::ForbiddenByRobots => {
-                Ok(Record::blocked(&visit, failure.message))
-            }
-            _ => Err(failure),
-        },
+/// One tenant's index, for the length of a request.
+pub(crate) struct Index<'i> {
+    call: &'i Call<'i>,
+    tenant: String,
+    is_walking: bool,
+    /// The pages of a walk often share one picture.
+    pictures: RefCell<HashMap<Url, Picture>>,
+}
+
+/// Which kept record will do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Want {
+    /// One within its site's `refresh`.
+    Fresh,
+    /// The same, if it has the page's tags.
+    FreshTags,
+    /// None.
+    Now,
+}
+
+pub(crate) struct Served {
+    pub(crate) kept: Kept,
+    /// Why the page could not be read again, if the record is past its `refresh`.
+    pub(crate) stale: Option<Failure>,
+}
+
+impl<'i> Index<'i> {
+    pub(crate) async fn of(call: &'i Call<'i>) -> Result<Self, ApiError> {
+        let tenant = call.snapshot().await?.root_tenant.clone();
+        Ok(Self { call, tenant, is_walking: false, pictures: RefCell::default() })
     }
-}
 
-async fn read_through_refreshes(
-    call: &Call<'_>,
-    visit: &mut Visit,
-) -> Result<(Reading, Option<Descriptor>), Failure> {
-    let limit = call.settings.fetch.max_redirects;
-    while visit.redirects.len() <= limit {
-        let asked = visit.final_url().clone();
-        let mut descriptor = permission(call, &asked).await?;
-        let read = async |fetched| read_page(visit.clone(), fetched).await;
-        let mut reading =
-            call.fetcher().fetch(&request(&asked, "text/html,*/*;q=0.8"), read).await?;
-        visit.redirects = reading.record.sitely.redirects.clone();
-        if visit.final_url().origin() != asked.origin() {
-            descriptor = permission(call, visit.final_url()).await?;
-        }
-        match reading.refresh.take() {
-            None if visit.redirects.len() <= limit => return Ok((reading, descriptor)),
-            next => visit.redirects.extend(next),
-        }
-        visit.refreshed = true;
-    }
-    let message = format_args!(
-        "the page redirects or refreshes more than the limit of {limit} times (FETCH_MAX_REDIRECTS)"
-    );
-    Err(Failure::new(FailureKind::TooManyRedirects, message))
-}
-
-/// The descriptor of `url`'s origin, if it has one, unless that forbids reading.
-async fn permission(call: &Call<'_>, url: &Url) -> Result<Option<Descriptor>, Failure> {
-    let descriptor = aside::descriptor(call, url).await;
-    if descriptor.as_ref().is_some_and(|descriptor| !descriptor.allows_reading()) {
-        let message = format_args!(
-            "the OpenSite descriptor of {} says `index.allow: false`",
-            url.authority()
-        );
-        return Err(Failure::new(FailureKind::Blocked, message));
-    }
-    Ok(descriptor)
-}
-
-fn request<'r>(url: &'r Url, accept: &'static str) -> FetchRequest<'r> {
-    let headers = HeaderMap::from_iter([(header::ACCEPT, HeaderValue::from_static(accept))]);
-    FetchRequest { url, headers, within: &|_| true, pace: None, patient: false, validators: None }
-}
-
-async fn read_page(mut visit: Visit, mut fetched: Fetched) -> Result<Reading, Failure> {
-    visit.redirects.append(&mut fetched.redirects);
-    visit.headers = fetched.headers.clone();
-    let (mut reader, mut start) = (Reader::new(visit), Vec::new());
-    let status = fetched.check_status();
-    while reader.is_html() && (status.is_ok() || start.len() < CHECKED_BYTES) {
-        let chunk = match fetched.body.next().await {
-            Ok(Some(chunk)) => chunk,
-            Err(failure) if status.is_ok() => return Err(failure),
-            Ok(None) | Err(_) => break,
+    pub(crate) async fn serve(&self, url: &Url, want: Want) -> Result<Served, ApiError> {
+        let call = self.call;
+        let will_do = |kept: &Kept| {
+            kept.is_fresh(call.now())
+                && (want == Want::Fresh || want == Want::FreshTags && kept.has_tags)
         };
-        start.extend_from_slice(&chunk[..chunk.len().min(CHECKED_BYTES - start.len())]);
-        if reader.write(&chunk).is_break() {
-            break;
+        let served = |kept, cached: bool| {
+            call.log("cached", cached);
+            Ok(Served { kept, stale: None })
+        };
+        if want != Want::Now
+            && let Some(kept) = call.timed("hot", self.hot(url)).await.filter(will_do)
+        {
+            return served(kept, true);
+        }
+        let last = match call.platform.forgive(call.timed("cold", self.stored(url)).await).flatten()
+        {
+            Some(kept) if will_do(&kept) => {
+                call.platform.runtime.defer(Box::pin(self.keep_hot(url, &kept))).await;
+                return served(kept, true);
+            }
+            last => last,
+        };
+        may_read_any_url(call)?;
+        let renew = async {
+            let landed = call.platform.forgive(self.stored(url).await).flatten();
+            if let Some(kept) =
+                landed.filter(|kept| will_do(kept) || kept.checked_at > call.started)
+            {
+                return Ok(kept);
+            }
+            let kept = self.read_live(url, last.as_ref(), want == Want::Now).await?;
+            call.platform.forgive(call.timed("store", self.keep(&kept)).await);
+            Ok(kept.kept)
+        };
+        let flight = format!("record:{}", self.key(url));
+        let renewal = coalesce(&call.platform, &flight, call.deadline, Box::pin(renew));
+        match (call.timed("live", renewal).await, last) {
+            (Ok(kept), _) => served(kept, false),
+            (Err(failure), Some(kept))
+                if want == Want::Fresh || want == Want::FreshTags && kept.has_tags =>
+            {
+                Ok(Served { kept, stale: Some(failure) })
+            }
+            (Err(failure), _) => Err(failure.into()),
         }
     }
-    fetched.check_challenge(&start)?;
-    status.map(|()| reader.finish())
+
+    /// Reads a page, and keeps nothing.
+    pub(crate) async fn read_once(&self, url: &Url) -> Result<Record, Failure> {
+        Ok(self.read_live(url, None, false).await?.record)
+    }
 }
 
-/// A side fetch that fails leaves a note, and never costs the record.
-async fn complete(call: &Call<'_>, reading: Reading, descriptor: Option<Descriptor>) -> Record {
-    let Reading { mut record, declared, oembed, .. } = reading;
-    if let Some(url) = oembed {
-        let filled =
-            aside::json(call, &url, Reach::Anywhere, |json| record.fill_from_oembed(json)).await;
-        record.sitely.problems.extend(filled.err().map(|why| format!("its oEmbed: {why}")));
+/// A stranger's URL may name a host that resolves inward, which only the transport can see.
+pub(crate) fn may_read_any_url(call: &Call<'_>) -> Result<(), ApiError> {
+    let fetcher = call.fetcher();
+    if fetcher.settings.via.is_some() || fetcher.transport.blocks_private_addresses() {
+        return Ok(());
     }
-    descriptor.inspect(|descriptor| record.fill_from_descriptor(descriptor));
-    if let Some(url) = declared {
-        let taken =
-            aside::json(call, &url, Reach::OwnHost, |json| record.prefer_declared(json)).await;
-        record.sitely.problems.extend(taken.err().map(|why| format!("its declared record: {why}")));
+    let message = "this deployment could be led into its own network, so it reads no URL but its own packages'; \
+        start Spin with `--runtime-config-file spin-runtime.toml`, or set FETCH_VIA";
+    Err(ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "private_networks_open", message))
+}
+
+/// A page that could not be read has no record to answer with.
+impl From<Failure> for ApiError {
+    fn from(failure: Failure) -> Self {
+        let status = match failure.kind {
+            FailureKind::UrlRefused => StatusCode::BAD_REQUEST,
+            FailureKind::RateLimited | FailureKind::Overloaded => StatusCode::TOO_MANY_REQUESTS,
+            FailureKind::GateUnavailable => StatusCode::SERVICE_UNAVAILABLE,
+            FailureKind::Timeout => StatusCode::GATEWAY_TIMEOUT,
+            _ => StatusCode::BAD_GATEWAY,
+        };
+        Self::of_failure(status, failure)
     }
-    for picture in join_all(record.picture_urls().iter().map(|url| aside::picture(call, url))).await
-    {
-        match picture {
-            Ok(picture) => record.note_picture(picture),
-            Err(failure) => record.sitely.problems.push(format!("its picture: {failure}")),
-        }
-    }
-    record
 }

@@ -4,10 +4,9 @@ use futures_util::future::join_all;
 use http::StatusCode;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use sitely_fetch::ByteStream;
 use sitely_site::{Params, quoted};
 
-use super::json_body;
+use super::Input;
 use crate::answer::{Answer, ApiError, json};
 use crate::auth::Caller;
 use crate::call::Call;
@@ -23,8 +22,8 @@ struct Results<'s> {
     results: Vec<Envelope<'s>>,
 }
 
-pub(super) async fn batch(call: &Call<'_>, caller: &Caller, body: ByteStream) -> Answer {
-    let Batch { requests } = json_body(call, body).await?;
+pub(super) async fn batch(call: &Call<'_>, mut input: Input<'_>) -> Answer {
+    let Batch { requests } = input.json(call).await?;
     let limit = call.settings.max_batch_entries;
     if requests.len() > limit {
         let message = format_args!(
@@ -35,7 +34,7 @@ pub(super) async fn batch(call: &Call<'_>, caller: &Caller, body: ByteStream) ->
     }
     call.log("entries", requests.len());
     // The request itself has paid for the first entry.
-    let more = caller.spend(call, requests.len().saturating_sub(1) as u32).await?;
+    let more = Caller::of(call).await?.spend(call, requests.len().saturating_sub(1) as u32).await?;
     let answer = async |(index, entry): (u32, Value)| {
         if index > more.granted {
             return Envelope::unmatched(more.refusal(call), call.now());

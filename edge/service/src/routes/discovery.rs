@@ -6,16 +6,18 @@ use http::StatusCode;
 use serde_json::{Value, json};
 use sitely_site::{Site, quoted};
 
+use super::Input;
 use crate::answer::{self, Answer, ApiError};
 use crate::call::Call;
 use crate::extract::{compiled, find_site};
 
-pub(super) fn sites(call: &Call<'_>) -> Answer {
+pub(super) async fn sites(call: &Call<'_>, _: Input<'_>) -> Answer {
     let sites: Vec<_> = installed(call)?.into_iter().map(|site| describe(site, false)).collect();
     Ok(answer::json(StatusCode::OK, &json!({ "sites": sites })))
 }
 
-pub(super) fn site(call: &Call<'_>, domain: &str) -> Answer {
+pub(super) async fn site(call: &Call<'_>, input: Input<'_>) -> Answer {
+    let domain = &input.param("domain");
     let unknown = || {
         ApiError::not_found(
             "no_matching_site",
@@ -26,7 +28,7 @@ pub(super) fn site(call: &Call<'_>, domain: &str) -> Answer {
     Ok(answer::json(StatusCode::OK, &describe(site, true)))
 }
 
-pub(super) fn schemas(call: &Call<'_>) -> Answer {
+pub(super) async fn schemas(call: &Call<'_>, _: Input<'_>) -> Answer {
     let mut domains: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for site in installed(call)? {
         for (_, resource) in site.resources() {
@@ -40,7 +42,8 @@ pub(super) fn schemas(call: &Call<'_>) -> Answer {
     Ok(answer::json(StatusCode::OK, &json!({ "schemas": schemas })))
 }
 
-pub(super) fn schema_sites(call: &Call<'_>, schema: &str) -> Answer {
+pub(super) async fn schema_sites(call: &Call<'_>, input: Input<'_>) -> Answer {
+    let schema = &input.param("type");
     let mut sites = Vec::new();
     for site in installed(call)? {
         let resources = site

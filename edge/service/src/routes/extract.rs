@@ -3,11 +3,16 @@
 use http::{HeaderName, Response, StatusCode, header};
 use sitely_site::quoted;
 
+use super::Input;
 use crate::answer::{Answer, ApiError, json, set_header};
 use crate::call::Call;
 use crate::extract::{self, Address, Envelope, ExtractRequest, Options};
 
-pub(crate) async fn by_url(call: &Call<'_>, query: &str) -> Answer {
+pub(super) async fn by_url(call: &Call<'_>, input: Input<'_>) -> Answer {
+    by_query(call, input.query).await
+}
+
+pub(crate) async fn by_query(call: &Call<'_>, query: &str) -> Answer {
     let (options, mut params) = Options::from_query(query)?;
     let url = params.remove("url");
     if let Some(unknown) = params.keys().next() {
@@ -21,17 +26,12 @@ pub(crate) async fn by_url(call: &Call<'_>, query: &str) -> Answer {
     answer(call, ExtractRequest { address: Address::Url(url), options, patient: false }).await
 }
 
-pub(super) async fn by_resource(
-    call: &Call<'_>,
-    domain: &str,
-    resource: &str,
-    query: &str,
-) -> Answer {
-    let (options, params) = Options::from_query(query)?;
+pub(super) async fn by_resource(call: &Call<'_>, input: Input<'_>) -> Answer {
+    let (options, params) = Options::from_query(input.query)?;
     let version = call.header("x-sitely-site-version").map(str::to_owned);
     let address = Address::Resource {
-        site: domain.to_owned(),
-        resource: resource.to_owned(),
+        site: input.param("domain").into(),
+        resource: input.param("resource").into(),
         params,
         version,
     };

@@ -2,13 +2,12 @@
 
 use http::StatusCode;
 use serde::Deserialize;
-use sitely_fetch::ByteStream;
 use sitely_kv_adapters::Statement;
 use sitely_site::quoted;
 
-use super::json_body;
+use super::Input;
 use crate::answer::{Answer, ApiError, json};
-use crate::auth::{ApiKey, require_admin_secret};
+use crate::auth::ApiKey;
 use crate::call::Call;
 
 /// The longest address that mail can be sent to. Names get as much.
@@ -20,11 +19,8 @@ struct Signup {
     name: Option<String>,
 }
 
-pub(super) async fn signup(call: &Call<'_>, body: ByteStream) -> Answer {
-    if !call.settings.signup_is_open {
-        require_admin_secret(call, "signup is closed (SIGNUP)")?;
-    }
-    let Signup { email, name } = json_body(call, body).await?;
+pub(super) async fn signup(call: &Call<'_>, mut input: Input<'_>) -> Answer {
+    let Signup { email, name } = input.json(call).await?;
     let (email, name) = (email.trim(), name.as_deref().map(str::trim));
     let is_plain = |text: &str| text.len() <= MAX_TEXT_BYTES && !text.contains(char::is_control);
     let has_both_parts = email

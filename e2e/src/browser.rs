@@ -1,0 +1,180 @@
+//! Chromium, driven through WebDriver. It can reach only the service and the suite's origin.
+
+use std::thread::sleep;
+use std::time::Duration;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use xtask::server::{Server, client, free_port};
+use xtask::shell::{command, output, target_dir};
+
+use crate::origin::Origin;
+
+pub const ENTER: &str = "\u{e007}";
+pub const TAB: &str = "\u{e004}";
+
+/// Why browser tests cannot run here, if they cannot.
+pub fn obstacle() -> Option<&'static str> {
+    output(command("chromedriver").arg("--version"))
+        .is_none()
+        .then_some("chromedriver is not on PATH")
+}
+
+pub struct Browser {
+    session: String,
+    _driver: Server,
+    _profile: TempDir,
+}
+
+impl Browser {
+    /// Pages run no scripts. Every `.test` host is `origin`.
+    pub fn start(origin: &Origin) -> Self {
+        let (port, profile) = (free_port(None).unwrap(), TempDir::new().unwrap());
+        let log = profile.path().join("driver.log");
+        let driver =
+            Server::start(command("chromedriver").arg(format!("--port={port}")), port, Some(&log))
+                .unwrap();
+        let options = json!({
+            "args": [
+                "--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage", "--no-proxy-server", "--hide-scrollbars",
+                "--disable-background-networking", "--disable-component-update",
+                format!("--user-data-dir={}", profile.path().display()),
+                format!("--host-resolver-rules=MAP *.test {}, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", origin.address),
+            ],
+            "prefs": {"profile.managed_default_content_settings.javascript": 2},
+        });
+        let capabilities =
+            json!({"goog:chromeOptions": options, "goog:loggingPrefs": {"browser": "ALL"}});
+        let session = post(
+            &format!("{}/session", driver.url),
+            &json!({"capabilities": {"alwaysMatch": capabilities}}),
+        );
+        let session = format!("{}/session/{}", driver.url, session["sessionId"].as_str().unwrap());
+        let browser = Self { session, _driver: driver, _profile: profile };
+        browser.screen(1280, 800, "light");
+        browser
+    }
+
+    fn send(&self, path: &str, body: &Value) -> Value {
+        post(&format!("{}{path}", self.session), body)
+    }
+
+    fn devtools(&self, command: &str, params: &Value) -> Value {
+        self.send("/goog/cdp/execute", &json!({"cmd": command, "params": params}))
+    }
+
+    pub fn screen(&self, width: u32, height: u32, scheme: &str) {
+        let metrics = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 600});
+        self.devtools("Emulation.setDeviceMetricsOverride", &metrics);
+        self.devtools(
+            "Emulation.setEmulatedMedia",
+            &json!({"features": [{"name": "prefers-color-scheme", "value": scheme}]}),
+        );
+    }
+
+    pub fn open(&self, url: &str) {
+        self.send("/url", &json!({"url": url}));
+    }
+
+    /// Types on the keyboard, wherever the focus is.
+    pub fn press(&self, keys: &str) {
+        let strokes = keys
+            .chars()
+            .flat_map(|key| ["keyDown", "keyUp"].map(|kind| json!({"type": kind, "value": key})));
+        self.send("/actions", &json!({"actions": [{"type": "key", "id": "keyboard", "actions": strokes.collect::<Value>()}]}));
+    }
+
+    /// Presses Tab until the focus is on an element that matches.
+    pub fn tab_to(&self, selector: &str) {
+        let reached = (0..40).any(|_| {
+            self.press(TAB);
+            self.evaluate(&format!("document.activeElement.matches({})", json!(selector))) == true
+        });
+        assert!(reached, "the keyboard does not reach {selector}");
+    }
+
+    /// The driver's own script, which runs although the page's may not.
+    pub fn evaluate(&self, expression: &str) -> Value {
+        self.send("/execute/sync", &json!({"script": format!("return {expression}"), "args": []}))
+    }
+
+    /// Waits for `expression` to be truthy in a page that has loaded, and returns it.
+    pub fn wait_for(&self, expression: &str) -> Value {
+        let value =
+            (0..300).find_map(|_| {
+                sleep(Duration::from_millis(50));
+                Some(self.evaluate(&format!(
+                    "document.readyState == 'complete' && ({expression}) || null"
+                )))
+                .filter(|value| !value.is_null())
+            });
+        value.unwrap_or_else(|| {
+            panic!("{expression} never held, in {}", self.evaluate("document.body.innerText"))
+        })
+    }
+
+    /// What people see of the first element that matches, once there is one.
+    pub fn text(&self, selector: &str) -> String {
+        self.wait_for(&format!("document.querySelector({})?.innerText", json!(selector)))
+            .as_str()
+            .unwrap()
+            .to_owned()
+    }
+
+    /// What the browser has complained of since the last call.
+    pub fn complaints(&self) -> Vec<String> {
+        let entries = self.send("/se/log", &json!({"type": "browser"}));
+        entries.as_array().unwrap().iter().map(|entry| entry["message"].to_string()).collect()
+    }
+
+    /// The screen, as a PNG.
+    pub fn picture(&self) -> Vec<u8> {
+        STANDARD
+            .decode(self.devtools("Page.captureScreenshot", &json!({}))["data"].as_str().unwrap())
+            .unwrap()
+    }
+
+    /// Checks that the page fits a desktop and a phone, and saves how it looks to `target/screenshots`.
+    pub fn check_layouts(&self, name: &str) {
+        let folder = target_dir().join("screenshots");
+        std::fs::create_dir_all(&folder).unwrap();
+        let mut backgrounds = Vec::new();
+        for (width, scheme) in [(360, "dark"), (360, "light"), (1280, "dark"), (1280, "light")] {
+            self.screen(width, 800, scheme);
+            assert_eq!(
+                self.evaluate("document.documentElement.scrollWidth"),
+                width,
+                "{name} scrolls sideways"
+            );
+            self.screen(
+                width,
+                self.evaluate("document.documentElement.scrollHeight").as_u64().unwrap().min(6000)
+                    as u32,
+                scheme,
+            );
+            self.wait_for(
+                "[...document.images].every(image => image.complete || !image.offsetParent)",
+            );
+            backgrounds.push(self.evaluate("getComputedStyle(document.body).backgroundColor"));
+            std::fs::write(folder.join(format!("{name}-{width}-{scheme}.png")), self.picture())
+                .unwrap();
+        }
+        assert_ne!(backgrounds[0], backgrounds[1], "{name} has no dark scheme");
+        self.screen(1280, 800, "light");
+    }
+}
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        _ = client(Duration::from_secs(20)).delete(&self.session).call();
+    }
+}
+
+fn post(url: &str, body: &Value) -> Value {
+    let mut response = client(Duration::from_secs(90)).post(url).send(body.to_string()).unwrap();
+    let text = response.body_mut().with_config().limit(64 << 20).read_to_string().unwrap();
+    assert!(response.status().is_success(), "{url}: {text:.600}");
+    serde_json::from_str::<Value>(&text).unwrap()["value"].take()
+}

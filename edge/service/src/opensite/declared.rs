@@ -1,0 +1,119 @@
+//! What a site declares in files of its own: its descriptor and its records. Both are cached.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use sitely_fetch::{Errand, Failure, FailureKind, coalesce};
+use sitely_kv_adapters::{CacheEntry, Retention, elapsed};
+use sitely_opensite::{Descriptor, Record};
+use url::Url;
+
+use super::Index;
+use super::aside::{MAX_JSON_BYTES, Reach, without_mark};
+
+const FRESH_FOR: Duration = Duration::from_secs(3600);
+/// How long the last good copy stands in for a file that cannot be reached.
+const KEPT_FOR: Duration = Duration::from_secs(24 * 3600);
+/// The part of a records file that a single reading searches. A walk takes more.
+const SEARCHED_BYTES: usize = 512 * 1024;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct FileRow {
+    #[serde(with = "jiff::fmt::serde::timestamp::millisecond::required")]
+    fetched_at: Timestamp,
+    /// Empty where the site has no such file.
+    text: String,
+}
+
+/// The lines of a JSON Lines file that hold anything.
+pub(super) fn lines(file: &[u8]) -> impl Iterator<Item = &[u8]> {
+    without_mark(file).split(|&byte| byte == b'\n').filter(|line| !line.trim_ascii().is_empty())
+}
+
+impl Index<'_> {
+    /// The descriptor of `page`'s origin. Most sites have none, and answer with a 404 or a page.
+    pub(super) async fn descriptor(&self, page: &Url, again: bool) -> Option<Descriptor> {
+        let url = page.join(Descriptor::PATH).ok()?;
+        serde_json::from_str(
+            &self.file(Errand::Descriptor, &url, MAX_JSON_BYTES, again).await.ok()?,
+        )
+        .ok()
+    }
+
+    /// Takes the word of the page's line in its site's records file, if it has one.
+    pub(super) async fn prefer_line_of(
+        &self,
+        file: &Url,
+        record: &mut Record,
+    ) -> Result<(), String> {
+        let text = self
+            .file(Errand::Aside, file, SEARCHED_BYTES, false)
+            .await
+            .map_err(|failure| failure.message)?;
+        // Every other line is refused, as another page's.
+        _ = lines(text.as_bytes()).any(|line| record.prefer_declared(line).is_ok());
+        Ok(())
+    }
+
+    async fn file(
+        &self,
+        errand: Errand,
+        url: &Url,
+        limit: usize,
+        again: bool,
+    ) -> Result<String, Failure> {
+        let call = self.call;
+        let key = format!("declared:{}", hex::encode(Sha256::digest(format!("{limit} {url}"))));
+        let entry = CacheEntry {
+            platform: &call.platform,
+            key,
+            tenant: "",
+            package: "",
+            url: url.as_str(),
+        };
+        let is_fresh = |row: &FileRow| {
+            row.fetched_at > call.started
+                || !again && elapsed(row.fetched_at, call.now()) < FRESH_FOR
+        };
+        let retention =
+            |row: &FileRow| Retention { since: row.fetched_at, hot: FRESH_FOR, cold: KEPT_FOR };
+        if let Some(row) = entry.read_hot().await.filter(is_fresh) {
+            return Ok(row.text);
+        }
+        let refresh = async {
+            let last_good = match entry.read_cold().await {
+                Some(row) if is_fresh(&row) => {
+                    entry.promote(&row, retention(&row)).await;
+                    return Ok(row.text);
+                }
+                older => older,
+            };
+            let reach = if errand == Errand::Descriptor { Reach::OwnHost } else { Reach::Anywhere };
+            let text = match self.bytes(errand, url, reach, limit).await {
+                Ok(bytes) => json_text(&bytes),
+                Err(failure) if says_there_is_none(&failure) => String::new(),
+                Err(failure) => return last_good.map(|row| row.text).ok_or(failure),
+            };
+            let row = FileRow { fetched_at: call.now(), text };
+            entry.write(&row, retention(&row)).await;
+            Ok(row.text)
+        };
+        coalesce(&call.platform, &entry.key, call.deadline, Box::pin(refresh)).await
+    }
+}
+
+/// Nothing is kept of a page that is served in the file's place.
+fn json_text(bytes: &[u8]) -> String {
+    let json = Some(without_mark(bytes).trim_ascii()).filter(|json| json.starts_with(b"{"));
+    // Control characters would make the row several times the file's size.
+    String::from_utf8_lossy(json.unwrap_or_default())
+        .replace(|c: char| c.is_ascii_control() && c != '\n', " ")
+}
+
+fn says_there_is_none(failure: &Failure) -> bool {
+    use FailureKind::{BadResponse, Blocked, NotFound, OutsideOrigins, TooManyRedirects};
+    matches!(failure.kind, NotFound | Blocked | BadResponse | OutsideOrigins | TooManyRedirects)
+}

@@ -1,0 +1,64 @@
+//! Recent records, by site.
+
+use maud::{Markup, html};
+use sitely_opensite::Record;
+use url::Position;
+
+use super::frame::{ago, page, picture, url_form};
+use super::record_link;
+use crate::answer::Answer;
+use crate::call::Call;
+use crate::opensite::Index;
+
+const RECORDS_PER_PAGE: usize = 60;
+/// Of one site, on the page of all sites.
+const RECORDS_PER_SITE: usize = 6;
+
+pub(super) async fn show(call: &Call<'_>, host: Option<&str>, cursor: Option<&str>) -> Answer {
+    let listing = Index::of(call).await?.list(host, cursor, RECORDS_PER_PAGE).await?;
+    let mut sites: Vec<Vec<Record>> = Vec::new();
+    for record in
+        listing.records.iter().filter_map(|json| serde_json::from_str::<Record>(json.get()).ok())
+    {
+        match sites.iter_mut().find(|site| site[0].url.authority() == record.url.authority()) {
+            Some(site) => site.push(record),
+            None => sites.push(vec![record]),
+        }
+    }
+    let title = host.unwrap_or("Pages read lately");
+    Ok(page(
+        call,
+        title,
+        html! {
+            header.heading {
+                h1 { (title) }
+                (url_form(call, "", false))
+            }
+            @if sites.is_empty() { p.empty { "No page is listed here yet. Paste an address to add the first." } }
+            @for records in &sites {
+                @let site = records[0].url.authority();
+                section.site {
+                    @if host.is_none() { h2 { a href=(call.link(&format!("/c/sites/{site}"))) { (site) } } }
+                    ul.records {
+                        @for record in records.iter().take(host.map_or(RECORDS_PER_SITE, |_| RECORDS_PER_PAGE)) { (entry(call, record)) }
+                    }
+                }
+            }
+            @if let Some(cursor) = &listing.cursor { p { a.button.quiet rel="next" href={ "?cursor=" (cursor) } { "Older records" } } }
+        },
+    ))
+}
+
+fn entry(call: &Call<'_>, record: &Record) -> Markup {
+    let path = &record.url[Position::BeforePath..];
+    html! {
+        li { a href=(record_link(call, &record.url)) {
+            span.thumb { @if let Some(image) = &record.image { (picture(call, &image.url)) } }
+            span.words {
+                strong dir="auto" { @if record.title.is_empty() { (path) } @else { (record.title) } }
+                span.path { (path) }
+                span.fine { (record.kind) " · " (ago(call, record.fetched_at)) }
+            }
+        } }
+    }
+}
