@@ -157,6 +157,8 @@ impl Browser {
             self.wait_for(
                 "[...document.images].every(image => image.complete || !image.offsetParent)",
             );
+            let own_pictures_load = "[...document.querySelectorAll('img[src^=\"/\"]')].every(image => image.naturalWidth > 0)";
+            assert_eq!(self.evaluate(own_pictures_load), true, "{name}");
             backgrounds.push(self.evaluate("getComputedStyle(document.body).backgroundColor"));
             std::fs::write(folder.join(format!("{name}-{width}-{scheme}.png")), self.picture())
                 .unwrap();

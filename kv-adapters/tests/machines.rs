@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use sitely_kv_adapters::gate::{
     Admission, Budget, Flight, FlightEvent, FlightStatus, HostEvent, HostGate, HostLimits, LEASE,
-    Machine, Outcome, Spend,
+    LanedEvent, LanedHost, Machine, Outcome, Spend,
 };
 
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -237,4 +237,77 @@ fn a_waiter_takes_over_from_a_leader_that_stops_renewing() {
         flight.now_ms += pause;
         assert_eq!(flight.step(event), expected);
     }
+}
+
+#[test]
+fn a_lane_shares_the_bucket_but_not_the_breaker() {
+    let every = |millis| HostLimits { interval: Some(Duration::from_millis(millis)), ..UNLIMITED };
+    let call = |host: &mut Stored<LanedHost>, lane: Option<&str>, failed| {
+        let (lane, caller) =
+            (lane.map(|name| (name.to_owned(), every(200))), host.now_ms.to_string());
+        let acquire = HostEvent::Acquire {
+            caller: caller.clone(),
+            limits: every(100),
+            patience: Duration::ZERO,
+            queued: false,
+        };
+        let admission = host.step(LanedEvent { event: acquire, lane: lane.clone() });
+        if admission == Admission::Granted {
+            host.step(LanedEvent {
+                event: HostEvent::Release {
+                    caller,
+                    outcome: Some(Outcome { failed, pause: None }),
+                },
+                lane,
+            });
+        }
+        admission
+    };
+    let (mut host, mut granted) = (Stored::<LanedHost>::default(), [0, 0]);
+    for now_ms in (0..2000).step_by(10) {
+        host.now_ms = now_ms;
+        for (count, lane) in granted.iter_mut().zip([Some("greedy"), None]) {
+            *count += usize::from(call(&mut host, lane, false) == Admission::Granted);
+        }
+    }
+    assert_eq!(
+        granted,
+        [10, 10],
+        "the lane gets half of the host's twenty, although it always asks first"
+    );
+
+    for (failing, others) in
+        [(Some("strangers"), [None, Some("other")]), (None, [Some("strangers"), Some("other")])]
+    {
+        let mut host = Stored::<LanedHost>::default();
+        let mut later = |lane, failed| {
+            host.now_ms += 200;
+            call(&mut host, lane, failed)
+        };
+        (0..5).for_each(|_| assert_eq!(later(failing, true), Admission::Granted));
+        assert!(matches!(later(failing, false), Admission::CircuitOpen(_)));
+        assert_eq!(others.map(|lane| later(lane, false)), [Admission::Granted; 2]);
+    }
+}
+
+#[test]
+fn a_host_without_lanes_is_stored_as_its_gate_alone() {
+    let mut gate = Stored::<HostGate>::default();
+    let acquire = HostEvent::Acquire {
+        caller: "a".to_owned(),
+        limits: UNLIMITED,
+        patience: PATIENCE,
+        queued: false,
+    };
+    gate.step(acquire.clone());
+    let [state, event] =
+        [serde_json::to_string(&gate.machine).unwrap(), serde_json::to_string(&acquire).unwrap()];
+    assert_eq!(
+        serde_json::to_string(&serde_json::from_str::<LanedHost>(&state).unwrap()).unwrap(),
+        state
+    );
+    assert_eq!(
+        serde_json::to_string(&serde_json::from_str::<LanedEvent>(&event).unwrap()).unwrap(),
+        event
+    );
 }

@@ -53,9 +53,11 @@ fn finding(
 }
 
 pub(crate) fn findings(record: &Record, tags: &Tags<'_>, views: &[View<'_>]) -> Vec<Finding> {
-    let for_all = |finding| Finding {
-        apps: CONSUMERS.iter().map(|consumer| consumer.id).collect(),
-        ..finding
+    let for_all = |finding: Finding| {
+        let affected = CONSUMERS
+            .iter()
+            .filter(|consumer| !(finding.code.starts_with("image_") && consumer.image.is_empty()));
+        Finding { apps: affected.map(|consumer| consumer.id).collect(), ..finding }
     };
     if matches!(record.status, Status::Gone | Status::Blocked) {
         let reason = record.sitely.reason.as_deref().unwrap_or("it was not given");

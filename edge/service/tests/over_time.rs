@@ -36,6 +36,7 @@ struct World {
     /// When the page was asked for.
     fetches: RefCell<Vec<Duration>>,
     robots_fetches: Cell<usize>,
+    sitemap: RefCell<String>,
 }
 
 #[async_trait(?Send)]
@@ -61,11 +62,15 @@ impl Transport for World {
     async fn send(&self, request: Outbound) -> Result<Response<ByteStream>, TransportError> {
         let (status, body) = if request.url.path() == "/robots.txt" {
             self.robots_fetches.update(|count| count + 1);
-            (self.robots_status.get(), "User-agent: *\nDisallow: /private")
+            (self.robots_status.get(), "User-agent: *\nDisallow: /private".to_owned())
+        } else if request.url.path() == "/sitemap.xml" {
+            (200, self.sitemap.borrow().clone())
+        } else if request.url.path().starts_with("/.well-known") {
+            (404, String::new())
         } else {
             self.fetches.borrow_mut().push(self.started.elapsed());
             sleep(self.page_delay.get()).await;
-            (self.page_status.get(), "<h1>Title</h1>")
+            (self.page_status.get(), "<h1>Title</h1>".to_owned())
         };
         Ok(Response::builder()
             .status(status)
@@ -78,9 +83,8 @@ impl Transport for World {
     }
 }
 
-/// The world, and a function from a path and options to the status, the kind and whether it was cached.
-fn start() -> (Rc<World>, impl AsyncFn(&str) -> String) {
-    let (page_delay, fetches, robots_fetches) = Default::default();
+fn world() -> (Rc<World>, Host) {
+    let (page_delay, fetches, robots_fetches, sitemap) = Default::default();
     let world = Rc::new(World {
         started: Instant::now(),
         robots_status: 200.into(),
@@ -88,11 +92,15 @@ fn start() -> (Rc<World>, impl AsyncFn(&str) -> String) {
         page_delay,
         fetches,
         robots_fetches,
+        sitemap,
     });
-    let host = Host {
-        platform: Stores::in_memory().unwrap().platform(world.clone()),
-        transport: world.clone(),
-    };
+    let platform = Stores::in_memory().unwrap().platform(world.clone());
+    (world.clone(), Host { platform, transport: world })
+}
+
+/// The world, and a function from a path and options to the status, the kind and whether it was cached.
+fn start() -> (Rc<World>, impl AsyncFn(&str) -> String) {
+    let (world, host) = world();
     let site = Definition::from_toml(&[("site.toml", SITE)]).unwrap().compile().unwrap();
     let service = Service::new(|_| None, vec![site.into()]).unwrap();
     let extract = async move |path: &str| {
@@ -201,4 +209,40 @@ async fn robots_txt_is_kept_for_a_day_and_its_last_good_copy_for_longer() {
     assert_eq!((extract("/c").await.as_str(), world.robots_fetches.get()), ("success", 3));
     sleep(30 * DAY).await;
     assert_eq!(extract("/d").await, "error robots_unreachable");
+}
+
+#[tokio::test(start_paused = true)]
+async fn later_walks_read_only_what_has_changed() {
+    let (world, host) = world();
+    let service =
+        Service::new(|name| (name == "OPENSITE_WALK").then(|| "site.test".to_owned()), Vec::new())
+            .unwrap();
+    let publish = |changed: Timestamp| {
+        let entry = |path, lastmod| {
+            format!("<url><loc>https://site.test/{path}</loc><lastmod>{lastmod}</lastmod></url>")
+        };
+        let entries = [
+            entry("changing", changed.to_string()),
+            entry("old", "2020-01-01".into()),
+            entry("undated", String::new()),
+        ];
+        world.sitemap.replace(format!("<urlset>{}</urlset>", entries.concat()));
+    };
+    let pages_read_after = async |wait| {
+        sleep(wait).await;
+        assert!(!service.walk_sitemaps(&host, &|| false).await);
+        world.fetches.take().len()
+    };
+    publish(world.now());
+    assert_eq!(pages_read_after(MINUTE).await, 3);
+    publish(world.now() + MINUTE);
+    assert_eq!(pages_read_after(30 * MINUTE).await, 0, "the next walk is not due");
+    assert_eq!(pages_read_after(31 * MINUTE).await, 1);
+    assert_eq!(pages_read_after(61 * MINUTE).await, 0);
+    assert_eq!(pages_read_after(DAY).await, 1, "the undated page");
+    world.page_status.set(429);
+    assert_eq!(pages_read_after(31 * DAY).await, 1, "a 429 pauses the walk");
+    world.page_status.set(200);
+    assert_eq!(pages_read_after(MINUTE / 2).await, 0);
+    assert_eq!(pages_read_after(MINUTE).await, 3, "all were past their retention");
 }

@@ -3,6 +3,7 @@
 
 mod cards;
 mod json_ld;
+mod sitemaps;
 mod supplements;
 mod tags;
 

@@ -12,7 +12,7 @@ use crate::opensite::Index;
 
 const RECORDS_PER_PAGE: usize = 60;
 /// Of one site, on the page of all sites.
-const RECORDS_PER_SITE: usize = 6;
+const RECORDS_PER_SITE: usize = 3;
 
 pub(super) async fn show(call: &Call<'_>, host: Option<&str>, cursor: Option<&str>) -> Answer {
     let listing = Index::of(call).await?.list(host, cursor, RECORDS_PER_PAGE).await?;
@@ -35,16 +35,20 @@ pub(super) async fn show(call: &Call<'_>, host: Option<&str>, cursor: Option<&st
                 (url_form(call, "", false))
             }
             @if sites.is_empty() { p.empty { "No page is listed here yet. Paste an address to add the first." } }
-            @for records in &sites {
-                @let site = records[0].url.authority();
-                section.site {
-                    @if host.is_none() { h2 { a href=(call.link(&format!("/c/sites/{site}"))) { (site) } } }
-                    ul.records {
-                        @for record in records.iter().take(host.map_or(RECORDS_PER_SITE, |_| RECORDS_PER_PAGE)) { (entry(call, record)) }
+            @if host.is_some() {
+            section { ul.records { @for record in sites.iter().flatten() { (entry(call, record)) } } }
+        } @else {
+            section.sites {
+                @for records in &sites {
+                    @let site = records[0].url.authority();
+                    div.site {
+                        h2 { a href=(call.link(&format!("/c/sites/{site}"))) { (site) } }
+                        ul.records { @for record in records.iter().take(RECORDS_PER_SITE) { (entry(call, record)) } }
                     }
                 }
             }
-            @if let Some(cursor) = &listing.cursor { p { a.button.quiet rel="next" href={ "?cursor=" (cursor) } { "Older records" } } }
+        }
+        @if let Some(cursor) = &listing.cursor { p { a.button.quiet rel="next" href={ "?cursor=" (cursor) } { "Older records" } } }
         },
     ))
 }
