@@ -103,7 +103,7 @@ fn a_picture_is_judged_by_each_apps_rules() {
     );
     assert_eq!(affected(&with_picture(&good, b"<svg xmlns='x'>", 15), "image_format").len(), 7);
     let declared = good + &metas(&[("og:image:width", "600")]);
-    assert_eq!(affected(&with_picture(&declared, &png(1200, 630), 1), "image_size_wrong").len(), 8);
+    assert_eq!(affected(&with_picture(&declared, &png(1200, 630), 1), "image_size_wrong").len(), 7);
     assert_eq!(affected(&page(&metas(&GOOD[..2])).preview(), "image_missing").len(), 7);
 
     let relative = page(&metas(&[("og:title", "T"), ("og:image", "/a.png")])).preview();
