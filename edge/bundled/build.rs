@@ -4,7 +4,7 @@ use std::env;
 use std::error::Error;
 use std::path::{Path, PathBuf};
 
-use sitely_site::folder::{find_packages, read_definition};
+use sitely_site::folder::{find_packages, load};
 use sitely_site::{Package, Registry};
 
 /// More folders of packages, separated as in `PATH`, and relative to the workspace.
@@ -33,10 +33,9 @@ fn embed() -> Result<(), Box<dyn Error>> {
         for folder in
             find_packages(&root).map_err(|error| format!("{}: {error}", root.display()))?
         {
-            match read_definition(&folder)
-                .and_then(|definition| Ok((definition.compile()?, definition.to_json())))
-            {
-                Ok((site, json)) => {
+            match load(&folder) {
+                Ok((definition, site)) => {
+                    let json = definition.to_json();
                     code += &format!(
                         "Package::embedded({:?}, &{:?}, {json:?}),\n",
                         site.id,

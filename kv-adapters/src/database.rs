@@ -1,7 +1,8 @@
 //! SQL, within what D1, Spin's SQLite and SQLite itself all accept.
 //!
 //! That means at most 100 parameters, rows under 2 MB, integers under 2^53, no `LIKE` on long text,
-//! and no `BEGIN`: a [batch](Database::batch) is the only transaction.
+//! and no `BEGIN`: a [batch](Database::batch) is the only transaction. D1 binds an integer as a real, so
+//! one that is divided needs a `CAST`.
 
 use async_trait::async_trait;
 use jiff::Timestamp;

@@ -3,6 +3,7 @@
 mod tasks {
     pub(crate) mod bench;
     pub(crate) mod dev;
+    pub(crate) mod schemas;
     pub(crate) mod test;
 }
 
@@ -28,6 +29,8 @@ enum Task {
         /// Only the runs whose names contain this, such as `native::`
         filter: Option<String>,
     },
+    /// Generates the base schemas from schema.org's vocabulary
+    Schemas,
     /// Builds for one host, and prints the result's path
     Build {
         #[arg(value_enum)]
@@ -43,6 +46,7 @@ fn main() -> ExitCode {
         Task::Soak { filter } => run_to_stdout(
             command("cargo").args(["test", "--workspace", "--test", "soak", "--"]).args(filter),
         ),
+        Task::Schemas => tasks::schemas::run(),
         Task::Build { host } => build_for(host).map(|path| println!("{}", path.display())),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };

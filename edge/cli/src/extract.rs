@@ -33,7 +33,7 @@ pub(crate) struct Args {
     explain: bool,
 }
 
-pub(crate) fn run(args: &Args) -> Result<()> {
+pub(crate) fn run(args: &Args, own: Vec<sitely_site::Package>) -> Result<()> {
     let setting = |name: &str| match (name, &args.file) {
         // A file needs no gateway, and nothing that it leads to is reached.
         ("FETCH_VIA", Some(_)) => None,
@@ -42,7 +42,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
             .and_then(|url| Some(format!("{}:{}", url.host()?, url.port_or_known_default()?))),
         _ => std::env::var(name).ok(),
     };
-    let service = packages::service(&args.site, setting)?;
+    let service = packages::service(&args.site, own, setting)?;
     let transport: Rc<dyn Transport> = match &args.file {
         Some(file) => Rc::new(SavedPage(Cell::new(Some(saved::read(file)?.into())))),
         None => Rc::new(HttpClient::new()?),

@@ -1,44 +1,46 @@
 //! The service, with the bundled packages and any that the command line names.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use sitely_service::Service;
-use sitely_site::folder::{find_packages, read_definition};
-use sitely_site::{Package, Site};
+use sitely_site::{BuiltPackage, Package, Site};
 
-use crate::usage;
+use crate::author::{self, Folders};
+use crate::{saved, usage};
 
-/// A package from `folders` takes the place of a bundled one with its id or one of its hostnames.
+/// A package from `paths` takes the place of a built-in one with its id or one of its hostnames.
 pub(crate) fn service(
-    folders: &[PathBuf],
+    paths: &[PathBuf],
+    own: Vec<Package>,
     setting: impl Fn(&str) -> Option<String>,
 ) -> Result<Service> {
-    let sites = load(folders)?;
-    let mut packages = sitely_bundled::packages();
-    packages.retain(|bundled| !sites.iter().any(|site| bundled.clashes_with(site)));
+    let sites = load(paths)?;
+    let mut packages: Vec<_> = sitely_bundled::packages().into_iter().chain(own).collect();
+    packages.retain(|built_in| !sites.iter().any(|site| built_in.clashes_with(site)));
     packages.extend(sites.into_iter().map(Package::from));
     Service::new(setting, packages).map_err(usage)
 }
 
-fn load(folders: &[PathBuf]) -> Result<Vec<Site>> {
+/// Each path is a package's folder, a folder of packages, or a built `site.json`.
+pub(crate) fn load(paths: &[PathBuf]) -> Result<Vec<Site>> {
     let mut sites = Vec::new();
-    for folder in folders {
-        let packages = find_packages(folder)
-            .map_err(usage)
-            .with_context(|| format!("cannot read {}", folder.display()))?;
-        if packages.is_empty() {
-            return Err(usage(format_args!(
-                "there is no site.toml in {} or its folders",
-                folder.display()
-            )));
+    for path in paths {
+        if path.extension().is_some_and(|extension| extension == "json") {
+            sites.push(built(path).with_context(|| format!("cannot load {}", path.display()))?);
+            continue;
         }
-        for package in packages {
-            let site = read_definition(&package).and_then(|definition| definition.compile());
-            sites.push(site.map_err(|mistakes| {
-                anyhow::anyhow!("the package in {} has mistakes\n{mistakes}", package.display())
-            })?);
+        for folder in (Folders { folders: vec![path.clone()] }).find()? {
+            sites.push(
+                sitely_site::folder::load(&folder)
+                    .map_err(|mistakes| author::shown(&folder, &mistakes))?
+                    .1,
+            );
         }
     }
     Ok(sites)
+}
+
+fn built(path: &Path) -> Result<Site> {
+    Ok(BuiltPackage::read(&String::from_utf8(saved::read(path)?)?)?.site)
 }

@@ -2,19 +2,14 @@
 
 use std::fmt::Write;
 use std::path::PathBuf;
-use std::rc::Rc;
 
 use anyhow::{Result, bail, ensure};
 use http::{HeaderValue, header};
 use sitely_kv_adapters::Runtime;
-use sitely_kv_adapters::native::{Stores, SystemRuntime};
+use sitely_kv_adapters::native::SystemRuntime;
 use sitely_opensite::{Level, Preview, Reader, Record, Status, Visit};
-use sitely_service::Host;
-use sitely_site::parse_url;
-use url::Url;
 
-use crate::transport::HttpClient;
-use crate::{block_on, packages, print, print_json, saved, usage};
+use crate::{block_on, local, print, print_json, saved};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -55,42 +50,17 @@ pub(crate) fn cards(args: &CardsArgs) -> Result<()> {
 }
 
 fn record_of(args: &Args) -> Result<Record> {
-    // Without a scheme, a development server means http where any other address means https.
-    let local = parse_url(&format!("http://{}", args.url.trim()))
-        .ok()
-        .filter(|url| loopback_authority(url).is_some());
-    let url = local.map_or_else(|| parse_url(&args.url), Ok).map_err(usage)?;
-    let Some(file) = &args.file else { return live(&url) };
+    let url = local::typed_url(&args.url)?;
+    let Some(file) = &args.file else {
+        let (service, host) = local::service(&url)?;
+        return block_on(async { Ok(service.read(&host, &url).await?) });
+    };
     let mut visit = Visit::new(url, SystemRuntime.now());
     visit.headers.extend(args.content_type.clone().map(|value| (header::CONTENT_TYPE, value)));
     let (mut reader, page) = (Reader::new(visit), saved::read(file)?);
     ensure!(!page.is_empty(), "{} is empty", file.display());
     let _ = reader.write(&page);
     Ok(reader.finish().record)
-}
-
-fn live(url: &Url) -> Result<Record> {
-    let service = packages::service(&[], |name| {
-        let set = std::env::var(name).ok();
-        match loopback_authority(url).filter(|_| name == "FETCH_ALLOW_HOSTS") {
-            Some(typed) => Some(format!("{typed},{}", set.unwrap_or_default())),
-            None => set,
-        }
-    })?;
-    let platform = Stores::in_memory()?.platform(Rc::new(SystemRuntime));
-    let host = Host { platform, transport: Rc::new(HttpClient::new()?) };
-    block_on(async { Ok(service.read(&host, url).await?) })
-}
-
-/// Only the host and port that the person typed are let through, not others that the page names.
-fn loopback_authority(url: &Url) -> Option<String> {
-    let host = url.host()?;
-    let is_loopback = match host {
-        url::Host::Domain(name) => name.rsplit('.').next() == Some("localhost"),
-        url::Host::Ipv4(address) => address.is_loopback(),
-        url::Host::Ipv6(address) => address.is_loopback(),
-    };
-    url.port_or_known_default().filter(|_| is_loopback).map(|port| format!("{host}:{port}"))
 }
 
 fn report(preview: &Preview) -> Result<String> {

@@ -40,8 +40,8 @@ pub(crate) struct Args {
     site: Vec<PathBuf>,
 }
 
-pub(crate) fn run(args: &Args) -> Result<()> {
-    let service = Arc::new(packages::service(&args.site, |name| std::env::var(name).ok())?);
+pub(crate) fn run(args: &Args, own: Vec<sitely_site::Package>) -> Result<()> {
+    let service = Arc::new(packages::service(&args.site, own, |name| std::env::var(name).ok())?);
     let stores = Stores::open(&args.state)
         .with_context(|| format!("cannot keep state in {}", args.state.display()))?;
     let listener = listen::bind(SocketAddr::new(args.address, args.port))?;

@@ -31,20 +31,25 @@ impl Evaluator<'_> {
         query: &Query,
         scope: N,
     ) -> Result<Matches, LimitError> {
-        let mut elements = Vec::new();
-        candidates(
-            Cursor { node: scope, budget: self.budget },
-            query.selector.reach(),
-            |element| {
-                if self.matches(&query.selector, element, Some(scope)) {
-                    elements.push(element);
-                }
-                elements.is_empty() || !query.first_only
-            },
-        );
-        self.budget.check()?;
+        let elements = self.find(&query.selector, query.first_only, scope)?;
         let found = elements.into_iter().map(|element| self.capture(query, element));
         Ok(Matches { found: found.collect::<Result<_, _>>()?, settled: true })
+    }
+
+    pub(crate) fn find<N: Node>(
+        &mut self,
+        selector: &Selector,
+        first_only: bool,
+        scope: N,
+    ) -> Result<Vec<N>, LimitError> {
+        let mut elements = Vec::new();
+        candidates(Cursor { node: scope, budget: self.budget }, selector.reach(), |element| {
+            if self.matches(selector, element, Some(scope)) {
+                elements.push(element);
+            }
+            elements.is_empty() || !first_only
+        });
+        self.budget.check().map(|()| elements)
     }
 
     /// Reads what `query` wants from an element that it matched.
@@ -53,12 +58,24 @@ impl Evaluator<'_> {
         query: &Query,
         element: N,
     ) -> Result<Match, LimitError> {
+        let value = self.take(&query.take, query.drop.as_ref(), element)?;
+        self.budget.capture(query.children.len() * size_of::<Matches>())?;
+        let children = query.children.iter().map(|child| self.select(child, element));
+        Ok(Match { value, children: children.collect::<Result<_, _>>()? })
+    }
+
+    pub(crate) fn take<N: Node>(
+        &mut self,
+        take: &Take,
+        drop: Option<&Selector>,
+        element: N,
+    ) -> Result<Value, LimitError> {
         let budget = self.budget;
         let cursor = Cursor { node: element, budget };
         let dropped = |inner: Cursor<'_, N>| {
-            query.drop.as_ref().is_some_and(|drop| self.matches(drop, inner.node, Some(element)))
+            drop.is_some_and(|drop| self.matches(drop, inner.node, Some(element)))
         };
-        let value = match &query.take {
+        let value = match take {
             Take::Nothing => Value::Null,
             Take::Attribute(name) => element.attribute(name).into(),
             Take::Name => element.name().to_ascii_lowercase().into(),
@@ -69,10 +86,8 @@ impl Evaluator<'_> {
             Take::OuterHtml => content::outer_html(cursor, dropped).into(),
             Take::Microdata => microdata::item(cursor)?,
         };
-        let overhead = size_of::<Match>() + query.children.len() * size_of::<Matches>();
-        budget.capture(overhead + value.as_str().map_or(0, str::len))?;
-        let children = query.children.iter().map(|child| self.select(child, element));
-        Ok(Match { value, children: children.collect::<Result<_, _>>()? })
+        budget.capture(size_of::<Match>() + value.as_str().map_or(0, str::len))?;
+        Ok(value)
     }
 }
 

@@ -17,6 +17,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod browse;
 mod charset;
 mod content;
 mod evaluate;
@@ -32,6 +33,7 @@ mod stream;
 mod tokenizer;
 mod tree;
 
+pub use browse::{Element, Tree};
 pub use charset::decode;
 pub use extraction::{Driver, Extracted, Extraction, Options, Report, Salvaged};
 pub use json_ld::{JsonLd, JsonLdNode};

@@ -63,6 +63,11 @@ impl Query {
         Self { children, ..self }
     }
 
+    /// What it looks for.
+    pub fn selector(&self) -> &Selector {
+        &self.selector
+    }
+
     /// Whether a match can only be read once its element has ended.
     pub(crate) fn reads_content(&self) -> bool {
         !matches!(self.take, Take::Nothing | Take::Attribute(_) | Take::Name)
@@ -95,6 +100,11 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// The queries on the whole page.
+    pub fn queries(&self) -> &[Query] {
+        &self.queries
+    }
+
     /// The answers come in the order of `queries`.
     pub fn new(queries: Vec<Query>) -> Self {
         Self {

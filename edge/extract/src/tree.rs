@@ -27,12 +27,12 @@ pub(crate) fn extract(
     source: &str,
     limits: Limits,
 ) -> Result<(Vec<Matches>, usize), LimitError> {
-    let document = Document { html: parse(source, limits)?, by_id: OnceCell::new() };
-    let root = TreeNode { node: *document.html.root_element(), document: &document };
+    let document = Document::parse(source, limits)?;
+    let root = document.root();
     let mut evaluator = Evaluator {
         budget: &Budget::new(limits),
         caches: &mut SelectorCaches::default(),
-        quirks: quirks_of(&document.html),
+        quirks: document.quirks(),
     };
     let matches =
         plan.queries.iter().map(|query| evaluator.select(query, root)).collect::<Result<_, _>>()?;
@@ -111,13 +111,27 @@ impl Tracer for HandleCount {
     }
 }
 
-struct Document {
+pub(crate) struct Document {
     html: Html,
     by_id: OnceCell<HashMap<String, NodeId>>,
 }
 
+impl Document {
+    pub(crate) fn parse(source: &str, limits: Limits) -> Result<Self, LimitError> {
+        Ok(Self { html: parse(source, limits)?, by_id: OnceCell::new() })
+    }
+
+    pub(crate) fn root(&self) -> TreeNode<'_> {
+        TreeNode { node: *self.html.root_element(), document: self }
+    }
+
+    pub(crate) fn quirks(&self) -> QuirksMode {
+        quirks_of(&self.html)
+    }
+}
+
 #[derive(Clone, Copy)]
-struct TreeNode<'d> {
+pub(crate) struct TreeNode<'d> {
     node: NodeRef<'d, scraper::Node>,
     document: &'d Document,
 }

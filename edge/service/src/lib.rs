@@ -5,6 +5,7 @@
 mod answer;
 mod auth;
 mod call;
+mod capture;
 mod extract;
 #[cfg(feature = "faults")]
 mod faults;
@@ -29,6 +30,7 @@ use url::Url;
 
 use crate::answer::ApiError;
 use crate::call::Call;
+pub use crate::capture::Capture;
 pub use crate::settings::{SettingError, Settings};
 use crate::snapshot::SnapshotCell;
 

@@ -2,7 +2,7 @@
 
 use http::{HeaderMap, StatusCode, header};
 use serde_json::Value;
-use sitely_extract::{Extraction, Matches, Options, Plan, Report};
+use sitely_extract::{Extraction, Matches, Options, Plan, Report, Salvaged};
 use url::Url;
 
 use crate::{ReadError, ReadOptions, quoted};
@@ -33,6 +33,8 @@ impl Response {
 #[derive(Debug, Default)]
 pub(crate) struct Questions {
     pub(crate) is_json: bool,
+    /// Whether a function will want the HTML itself.
+    pub(crate) keeps_source: bool,
     pub(crate) plan: Plan,
     /// The query for the document's `<base>`, if any field is a URL.
     pub(crate) base_query: Option<usize>,
@@ -49,14 +51,30 @@ impl Questions {
 pub struct Document {
     pub(crate) response: Response,
     pub(crate) matches: Vec<Matches>,
-    pub(crate) json: Option<Value>,
+    json: Option<Value>,
+    source: Option<String>,
     pub(crate) report: Report,
+}
+
+/// What is known only of a body that has ended.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Whole<'d> {
+    pub(crate) json: Option<&'d Value>,
+    /// The HTML, if it was [kept](Questions::keeps_source).
+    pub(crate) source: Option<&'d str>,
+}
+
+impl Document {
+    pub(crate) fn whole(&self) -> Whole<'_> {
+        Whole { json: self.json.as_ref(), source: self.source.as_deref() }
+    }
 }
 
 /// A body being read.
 pub struct DocumentReader<'q> {
     pub(crate) response: Response,
     pub(crate) length: usize,
+    keeps_source: bool,
     body: Body<'q>,
 }
 
@@ -77,7 +95,7 @@ impl<'q> DocumentReader<'q> {
         } else {
             Body::Html(Box::new(Extraction::new(&questions.plan, &options)))
         };
-        Self { response: response.clone(), length: 0, body }
+        Self { response: response.clone(), length: 0, keeps_source: questions.keeps_source, body }
     }
 
     /// Reads the next bytes.
@@ -104,11 +122,13 @@ impl<'q> DocumentReader<'q> {
         match self.body {
             _ if self.length == 0 => Err(ReadError::EmptyBody),
             Body::Html(extraction) => {
-                let extracted = extraction.finish()?;
+                let Salvaged { extracted, limit, text, .. } = extraction.salvage();
+                limit.map_or(Ok(()), Err)?;
                 Ok(Document {
                     response,
                     matches: extracted.matches,
                     json: None,
+                    source: self.keeps_source.then_some(text),
                     report: extracted.report,
                 })
             }
@@ -119,6 +139,7 @@ impl<'q> DocumentReader<'q> {
                     response,
                     matches: Vec::new(),
                     json: Some(json),
+                    source: None,
                     report: Report::default(),
                 })
             }

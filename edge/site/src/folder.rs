@@ -4,6 +4,7 @@
 //! site.toml
 //! pages/*.toml
 //! fixtures/<page>/<hash>.html  <hash>.meta.json  <hash>.expected.json
+//! dist/site.json  manifest.json  baseline-manifest.json  schemas/<Name>.json
 //! ```
 
 use std::path::{Path, PathBuf};
@@ -11,7 +12,7 @@ use std::{fs, io};
 
 use sha2::{Digest, Sha256};
 
-use crate::{Definition, Fixture, Mistakes, Page};
+use crate::{Definition, Fixture, Manifest, Mistakes, Page, Site};
 
 /// Reads the definition in a package's folder: `site.toml`, then its segments in name order.
 ///
@@ -37,6 +38,24 @@ pub fn read_definition(folder: &Path) -> Result<Definition, Mistakes> {
         ))
     };
     Definition::from_toml(&paths.iter().map(read).collect::<Result<Vec<_>, Mistakes>>()?)
+}
+
+/// Reads and compiles a package's definition, unless the manifest built beside it is for other releases.
+///
+/// # Errors
+/// That, or any mistake in it.
+pub fn load(folder: &Path) -> Result<(Definition, Site), Mistakes> {
+    let path = folder.join("dist/manifest.json");
+    // One that is missing or damaged is for `sitely test` to report. The definition is what runs.
+    if let Some(manifest) =
+        fs::read(&path).ok().and_then(|json| serde_json::from_slice::<Manifest>(&json).ok())
+    {
+        manifest
+            .check_framework()
+            .map_err(|error| Mistakes::one(Some(path.display().to_string()), error))?;
+    }
+    let definition = read_definition(folder)?;
+    definition.compile().map(|site| (definition, site))
 }
 
 /// `folder` if it is a package, else the packages directly in it, in name order.

@@ -32,6 +32,7 @@ mod field;
 #[cfg(feature = "authoring")]
 pub mod folder;
 mod follow_up;
+mod manifest;
 mod origin;
 mod pattern;
 mod reading;
@@ -43,10 +44,12 @@ mod ttl;
 
 pub use address::{MAX_URL_BYTES, UrlError, parse_url};
 pub use check::{CHECKED_BYTES, Rejection, ResponseFault};
+pub use definition::builder::{self, define_segment, define_site};
 pub use definition::{Definition, Mistake, Mistakes};
 pub use document::{Document, DocumentReader, Response};
 pub use field::FieldReport;
 pub use follow_up::FollowUp;
+pub use manifest::{BuiltPackage, Bump, Change, Manifest, PackageError};
 pub use origin::{LocaleSource, Locales};
 pub use reading::{Ended, PageData, Progress, ReadError, ReadOptions, Reading};
 pub use registry::{HostnameTaken, Package, Registry};
@@ -54,6 +57,12 @@ pub use site::{Fixture, Page, Params, RateLimit, Resource, Site};
 pub use sitely_extract::{Driver, LimitError, Limits};
 pub use target::{Target, TargetError};
 pub use ttl::{DurationError, Ttl, parse_duration};
+
+/// The JSON Schema of `site.toml` and its segments, for editors.
+pub const DEFINITION_SCHEMA: &str = include_str!("../site.schema.json");
+
+/// The presence of a field that a base schema supplies. It promises nothing.
+pub const INHERITED_PRESENCE: f64 = 0.01;
 
 /// The options of an extract request. A URL pattern's param cannot bear one of these names.
 pub const OPTION_NAMES: [&str; 8] =

@@ -6,7 +6,8 @@ use serde_json::{Map, Value};
 use sitely_extract::{Driver, LimitError, Limits, Matches, Report};
 use url::Url;
 
-use crate::field::{Evaluator, Field, Interruption, JsonLdSoFar, PageView, Wait};
+use crate::document::Whole;
+use crate::field::{Evaluator, Field, Interruption, Memo, PageView, Wait};
 use crate::follow_up::{Followed, MAX_FOLLOW_UPS};
 use crate::{Document, DocumentReader, FieldReport, FollowUp, Response, Target, quoted};
 
@@ -27,11 +28,22 @@ pub struct ReadOptions {
     pub limits: Limits,
     /// The most items in one list.
     pub max_list_items: usize,
+    /// Whether each [`FieldReport`] lists the values on the way.
+    pub trace: bool,
+    /// Whether to go on past a failed `validate` and missing fields, to see what else the page yields.
+    /// The data then need not fit its schema.
+    pub lenient: bool,
 }
 
 impl Default for ReadOptions {
     fn default() -> Self {
-        Self { driver: Driver::default(), limits: Limits::default(), max_list_items: 10_000 }
+        Self {
+            driver: Driver::default(),
+            limits: Limits::default(),
+            max_list_items: 10_000,
+            trace: false,
+            lenient: false,
+        }
     }
 }
 
@@ -112,7 +124,7 @@ pub enum Progress<'r> {
 struct Judge<'r> {
     target: &'r Target<'r>,
     options: ReadOptions,
-    json_ld: JsonLdSoFar,
+    memo: Memo,
     followed: Followed,
     /// The body's first bytes, for messages.
     start: Vec<u8>,
@@ -121,10 +133,10 @@ struct Judge<'r> {
 impl Target<'_> {
     /// Starts reading a response to this target.
     pub fn read<'r>(&'r self, response: &Response, options: ReadOptions) -> Reading<'r> {
-        let (json_ld, followed, start) = Default::default();
+        let (memo, followed, start) = Default::default();
         Reading {
             reader: DocumentReader::new(&self.page.questions, response, options),
-            judge: Judge { target: self, options, json_ld, followed, start },
+            judge: Judge { target: self, options, memo, followed, start },
             wait: None,
             tail: Vec::new(),
         }
@@ -136,8 +148,22 @@ impl<'r> Reading<'r> {
     ///
     /// # Errors
     /// The response is not this page, lacks a required field, or goes past a limit.
-    pub fn run(mut self, body: &[u8]) -> Result<PageData, ReadError> {
-        if let ControlFlow::Break(outcome) = self.write(body) {
+    pub fn run(self, body: &[u8]) -> Result<PageData, ReadError> {
+        self.run_with([body], |_| Err("it was not made".to_owned()))
+    }
+
+    /// Reads a whole body in these pieces, and has `follow` make each follow-up request.
+    ///
+    /// # Errors
+    /// As for [`run`](Self::run).
+    pub fn run_with<'b>(
+        mut self,
+        chunks: impl IntoIterator<Item = &'b [u8]>,
+        mut follow: impl FnMut(&FollowUp<'_>) -> Result<Document, String>,
+    ) -> Result<PageData, ReadError> {
+        if let ControlFlow::Break(outcome) =
+            chunks.into_iter().try_for_each(|chunk| self.write(chunk))
+        {
             return outcome;
         }
         let mut ended = self.end()?;
@@ -145,7 +171,8 @@ impl<'r> Reading<'r> {
             match ended.progress()? {
                 Progress::Data(data) => return Ok(data),
                 Progress::Fetch(follow_up) => {
-                    ended.supply(follow_up, Err("it was not made".to_owned()))
+                    let outcome = follow(&follow_up);
+                    ended.supply(follow_up, outcome);
                 }
             }
         }
@@ -200,7 +227,7 @@ impl<'r> Reading<'r> {
         match self.judge.decide(
             &self.reader.response,
             extraction.matches(),
-            None,
+            Whole::default(),
             extraction.report(),
         ) {
             Ok(data) => return Some(Ok(data)),
@@ -233,8 +260,8 @@ impl<'r> Ended<'r> {
     /// # Errors
     /// The response is not this page, lacks a required field, or goes past a limit.
     pub fn progress(&mut self) -> Result<Progress<'r>, ReadError> {
-        let Document { response, matches, json, report } = &self.document;
-        match self.judge.decide(response, matches, json.as_ref(), *report) {
+        let Document { response, matches, report, .. } = &self.document;
+        match self.judge.decide(response, matches, self.document.whole(), *report) {
             Ok(data) => Ok(Progress::Data(data)),
             Err(Interruption::Fetch(_)) if self.judge.followed.len() >= MAX_FOLLOW_UPS => {
                 Err(ReadError::TooManyFollowUps)
@@ -262,7 +289,7 @@ impl Judge<'_> {
         &mut self,
         response: &Response,
         matches: &[Matches],
-        json: Option<&Value>,
+        whole: Whole<'_>,
         report: Report,
     ) -> Result<PageData, Interruption> {
         let (target, page) = (self.target, self.target.page);
@@ -273,10 +300,10 @@ impl Judge<'_> {
             questions: &page.questions,
             response,
             matches,
-            json,
+            whole,
         };
-        let mut evaluator = Evaluator::new(view, &mut self.json_ld);
-        for condition in &page.validate {
+        let mut evaluator = Evaluator::new(view, &mut self.memo);
+        for condition in page.validate.iter().filter(|_| !self.options.lenient) {
             let reason = match evaluator.read(condition)? {
                 Ok(Value::Bool(false)) => format!(
                     "{} does not hold",
@@ -292,11 +319,13 @@ impl Judge<'_> {
         let mut data = Map::new();
         for resource in &page.resources {
             let field = &resource.field;
-            let value =
-                evaluator.read(field)?.map_err(|absence| evaluator.failure(field, absence))?;
-            field
-                .validate(&value)
-                .map_err(|path| ReadError::Validation { field: format!("{}{path}", field.name) })?;
+            let value = match evaluator.read(field)? {
+                Err(_) if self.options.lenient => continue,
+                value => value.map_err(|absence| evaluator.failure(field, absence))?,
+            };
+            if !self.options.lenient {
+                resource.validate(&value)?;
+            }
             data.insert(resource.name.clone(), value);
         }
         let mut optional = |field: &Option<Field>| {

@@ -11,7 +11,7 @@ use crate::document::Questions;
 use crate::field::{Field, Fields};
 use crate::origin::Origin;
 use crate::pattern::Pattern;
-use crate::{Locales, Ttl};
+use crate::{Locales, ReadError, Ttl};
 
 /// The values of a URL pattern's params, by name.
 pub type Params = BTreeMap<String, String>;
@@ -38,6 +38,8 @@ pub struct Site {
     pub pages: Vec<Page>,
     /// A digest of the definition, which tells apart two that claim the same version.
     pub digest: [u8; 32],
+    /// The releases of sitely that can run it.
+    pub framework: semver::VersionReq,
     pub(crate) origins: Vec<Origin>,
     /// Other hostnames for the first origin.
     pub(crate) aliases: Vec<Origin>,
@@ -181,6 +183,11 @@ impl Page {
         self.questions.accept()
     }
 
+    /// What is asked of the page's HTML.
+    pub fn plan(&self) -> &sitely_extract::Plan {
+        &self.questions.plan
+    }
+
     /// Whether the page can have a next one.
     pub fn is_paginated(&self) -> bool {
         self.next.is_some()
@@ -193,6 +200,23 @@ impl Page {
 }
 
 impl Resource {
+    /// Checks data against the resource's fields.
+    ///
+    /// # Errors
+    /// It breaks the schema.
+    pub fn validate(&self, data: &Value) -> Result<(), ReadError> {
+        self.field
+            .validate(data)
+            .map_err(|path| ReadError::Validation { field: format!("{}{path}", self.name) })
+    }
+
+    /// The path and the declared presence of each optional field.
+    pub fn optional_fields(&self) -> Vec<(String, f64)> {
+        let mut found = Vec::new();
+        self.field.collect_optional(&self.name, &mut found);
+        found
+    }
+
     /// The JSON Schema (2020-12) of the resource's data.
     pub fn schema(&self) -> Value {
         let mut schema = serde_json::Map::new();

@@ -74,6 +74,16 @@ pub(crate) fn pace_of(site: &Site) -> Option<Pace> {
     })
 }
 
+pub(crate) fn request_headers(target: &Target<'_>, accept: &'static str) -> HeaderMap {
+    let mut headers = HeaderMap::from_iter([(header::ACCEPT, HeaderValue::from_static(accept))]);
+    headers.extend(
+        target.locale.and_then(|locale| {
+            Some((header::ACCEPT_LANGUAGE, locale.parse::<HeaderValue>().ok()?))
+        }),
+    );
+    headers
+}
+
 async fn fetch<T>(
     job: &Job<'_>,
     target: &Target<'_>,
@@ -82,17 +92,11 @@ async fn fetch<T>(
     validators: Option<&Validators>,
     read: impl AsyncFn(Fetched) -> Result<T, Failure>,
 ) -> Result<T, Failure> {
-    let mut headers = HeaderMap::from_iter([(header::ACCEPT, HeaderValue::from_static(accept))]);
-    headers.extend(
-        target.locale.and_then(|locale| {
-            Some((header::ACCEPT_LANGUAGE, locale.parse::<HeaderValue>().ok()?))
-        }),
-    );
     // Once the page has been fetched, giving up on a follow-up would waste that.
     let patient = job.patient || *url != target.url;
     let request = FetchRequest {
         url,
-        headers,
+        headers: request_headers(target, accept),
         within: &|url| target.site.covers(url),
         pace: pace_of(target.site),
         patient,

@@ -13,7 +13,7 @@ use sitely_fetch::{Failure, FailureKind};
 use sitely_site::{Package, Params, Resource, Site, Target, TargetError, parse_url, quoted};
 
 pub(crate) use self::envelope::Envelope;
-pub(crate) use self::live::pace_of;
+pub(crate) use self::live::{pace_of, request_headers};
 pub(crate) use self::options::Options;
 use crate::answer::ApiError;
 use crate::call::Call;

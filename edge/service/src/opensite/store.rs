@@ -199,7 +199,7 @@ impl Index<'_> {
         );
         // No row is under 512 bytes, so the limit looks at just enough of them, and at none while all fit.
         let evict = Statement::new(
-            "WITH excess (bytes) AS (SELECT coalesce(sum(bytes), 0) - ?1 FROM index_sizes),
+            "WITH excess (bytes) AS (SELECT coalesce(sum(bytes), 0) - CAST(?1 AS INTEGER) FROM index_sizes),
              oldest AS (
                  SELECT key, bytes, written_at FROM records WHERE tenant_id = (SELECT tenant_id FROM index_sizes ORDER BY bytes DESC LIMIT 1)
                  ORDER BY written_at, key LIMIT (SELECT max(0, bytes + 511) / 512 FROM excess)),

@@ -8,7 +8,7 @@ use super::source::{Demand, SOURCE_KEYS, Spec};
 use super::step::STEP_KEYS;
 use crate::definition::{Entry, suggest};
 use crate::document::Questions;
-use crate::field::{Fetch, Field, Fields, Shape};
+use crate::field::{Fetch, Field, Fields, Input, Shape};
 use crate::scalar::Scalar;
 
 const FIELD_KEYS: [&str; 11] = [
@@ -59,6 +59,7 @@ pub(super) struct FieldCompiler<'c, 'd> {
 pub(super) struct DocumentDraft {
     pub(super) is_json: bool,
     is_follow_up: bool,
+    keeps_source: bool,
     queries: Vec<Query>,
     base_query: Option<usize>,
 }
@@ -67,6 +68,7 @@ impl From<DocumentDraft> for Questions {
     fn from(draft: DocumentDraft) -> Self {
         Self {
             is_json: draft.is_json,
+            keeps_source: draft.keeps_source,
             plan: Plan::new(draft.queries),
             base_query: draft.base_query,
         }
@@ -153,6 +155,20 @@ impl<'c, 'd> FieldCompiler<'c, 'd> {
         self.resolving.pop();
         self.fields.values.push(value?);
         Some(self.fields.values.len() - 1)
+    }
+
+    pub(super) fn function(&mut self, entry: &Entry<'d>) -> Option<Input> {
+        let function = entry
+            .function()
+            .or_else(|| entry.wrong("only a package written in Rust can have a function"))?;
+        self.document.keeps_source = true;
+        let follow_ups = self.fields.follow_ups.len();
+        self.fields.follow_ups.extend([false, true].map(|is_json| Questions {
+            is_json,
+            keeps_source: true,
+            ..Questions::default()
+        }));
+        Some(Input::Function { function, follow_ups })
     }
 
     /// Adds a query on the current item, or on the page outside any, and returns its index.

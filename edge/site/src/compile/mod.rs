@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 
 use crate::definition::Entry;
 use crate::origin::{LOCALE_PLACEHOLDER, Origin};
-use crate::{LocaleSource, Locales, RateLimit, Site};
+use crate::{LocaleSource, Locales, RateLimit, Site, manifest};
 
 const MAX_REGEX_BYTES: usize = 1 << 20;
 
@@ -28,6 +28,7 @@ pub(crate) fn site(root: &Entry<'_>) -> Option<Site> {
         "family",
         "locales",
         "rate_limit",
+        "framework",
     ];
     let header = header.filter(|header| header.table(&[&keys]).is_some());
     let required = |key, example| header.as_ref()?.require(key, example);
@@ -40,6 +41,7 @@ pub(crate) fn site(root: &Entry<'_>) -> Option<Site> {
             text.parse().map_err(|error| format!("expected a version such as 1.0.0: {error}"))
         })
     });
+    let framework = optional("framework").and_then(|range| range.parse(manifest::supported_range));
     let description = optional("description").and_then(|text| text.string());
     let locales = optional("locales").and_then(|entry| locales(&entry));
     let read_origins =
@@ -72,6 +74,7 @@ pub(crate) fn site(root: &Entry<'_>) -> Option<Site> {
         rate_limit,
         pages,
         digest,
+        framework: framework.unwrap_or_else(manifest::default_range),
         origins,
         aliases,
         checks,

@@ -24,7 +24,8 @@ const PAGE_KEYS: [&str; 10] = [
     "total_items",
     "fixtures",
 ];
-pub(super) const RESOURCE_KEYS: [&str; 4] = ["page", "derived_from", "ttl", "schema"];
+pub(super) const RESOURCE_KEYS: [&str; 7] =
+    ["page", "derived_from", "ttl", "schema", "extends", "include", "omit"];
 
 type Named<'d> = (&'d str, Entry<'d>);
 
@@ -244,6 +245,10 @@ fn resource<'d>(
     compiler: &mut FieldCompiler<'_, 'd>,
 ) -> Option<Resource> {
     entry.entries()?;
+    // Where it can be, it has been replaced by the fields that it stands for.
+    if let Some(left) = ["extends", "include", "omit"].iter().find_map(|key| entry.get(key)) {
+        left.note("this needs `extends` to name a base schema, in a package that is built from its source");
+    }
     let field = compiler.top_level(name, entry, Role::Resource);
     let ttl = entry.require("ttl", r#""medium""#).and_then(|entry| ttl(&entry));
     let schema_name = entry

@@ -11,7 +11,7 @@ use crate::field::{Context, Input, Reading, Source, Transform};
 use crate::scalar::{DateNotation, Notation};
 
 /// A source has at most one of these.
-const INPUT_KEYS: [&str; 10] = [
+const INPUT_KEYS: [&str; 11] = [
     "css",
     "each",
     "json_ld",
@@ -22,12 +22,13 @@ const INPUT_KEYS: [&str; 10] = [
     "const",
     "field",
     "value",
+    "function",
 ];
 const ELEMENT_KEYS: [&str; 4] = ["attr", "take", "drop", "all"];
 
 #[rustfmt::skip]
-pub(super) const SOURCE_KEYS: [&str; 20] = [
-    "css", "each", "json_ld", "microdata", "param", "header", "context", "const", "field", "value",
+pub(super) const SOURCE_KEYS: [&str; 21] = [
+    "css", "each", "json_ld", "microdata", "param", "header", "context", "const", "field", "value", "function",
     "attr", "take", "drop", "all", "steps", "verbatim", "decimal", "format", "zone", "months",
 ];
 
@@ -252,6 +253,7 @@ impl<'d> FieldCompiler<'_, 'd> {
                     }
                 }
             }
+            "function" => return Some((self.function(entry)?, "its function".to_owned())),
             "const" => Input::Const(entry.value.clone()),
             "param" => self.param(entry.str()?, entry)?,
             "field" => self.earlier_field(entry.str()?, entry)?,

@@ -9,8 +9,19 @@ use crate::definition::{Entry, suggest};
 use crate::field::{Input, Step, TemplatePart, Transform};
 
 /// Written beside the source, they run in this order. `steps` runs after them, in its own.
-pub(super) const STEP_KEYS: [&str; 9] =
-    ["json", "property", "query_param", "regex", "replace", "split", "map", "template", "join"];
+pub(super) const STEP_KEYS: [&str; 11] = [
+    "json",
+    "property",
+    "unwrap",
+    "plain",
+    "query_param",
+    "regex",
+    "replace",
+    "split",
+    "map",
+    "template",
+    "join",
+];
 
 /// The JSONPath parser's time grows steeply with nested brackets.
 const MAX_PATH_BRACKETS: usize = 12;
@@ -45,6 +56,11 @@ impl<'d> FieldCompiler<'_, 'd> {
             "property" => Transform::Property(
                 entry.parse(|path| path.split('.').map(filled).collect::<Result<_, _>>())?,
             ),
+            "unwrap" if *entry.value == true => Transform::Unwrap,
+            "unwrap" => return entry.expected("true"),
+            "plain" => {
+                Transform::Plain { lines: entry.choice(&[("text", false), ("lines", true)])? }
+            }
             "query_param" => Transform::QueryParam(entry.parse(filled)?),
             "regex" => Transform::Regex(entry.parse(regex)?),
             "replace" => match entry.items().as_slice() {

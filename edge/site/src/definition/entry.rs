@@ -7,6 +7,8 @@ use std::fmt::Display;
 
 use serde_json::Value;
 
+use crate::field::Function;
+
 /// Key paths and messages.
 pub(crate) type MistakeLog = RefCell<Vec<(String, String)>>;
 
@@ -16,6 +18,7 @@ pub(crate) struct Entry<'d> {
     pub(crate) value: &'d Value,
     path: String,
     log: &'d MistakeLog,
+    functions: &'d [Function],
 }
 
 /// The path of `key` within the table at `path`.
@@ -38,8 +41,13 @@ pub(crate) fn suggest<'k>(unknown: &str, known: impl IntoIterator<Item = &'k str
 }
 
 impl<'d> Entry<'d> {
-    pub(super) fn root(value: &'d Value, log: &'d MistakeLog) -> Self {
-        Self { value, path: String::new(), log }
+    pub(super) fn root(value: &'d Value, log: &'d MistakeLog, functions: &'d [Function]) -> Self {
+        Self { value, path: String::new(), log, functions }
+    }
+
+    /// The builder's function that this value is the index of.
+    pub(crate) fn function(&self) -> Option<Function> {
+        self.functions.get(usize::try_from(self.value.as_u64()?).ok()?).cloned()
     }
 
     pub(crate) fn wrong<T>(&self, message: impl Display) -> Option<T> {
@@ -56,7 +64,7 @@ impl<'d> Entry<'d> {
     }
 
     pub(crate) fn get(&self, key: &str) -> Option<Self> {
-        Some(Self { value: self.value.get(key)?, path: key_path(&self.path, key), log: self.log })
+        Some(Self { value: self.value.get(key)?, path: key_path(&self.path, key), ..*self })
     }
 
     pub(crate) fn has(&self, key: &str) -> bool {
@@ -88,7 +96,7 @@ impl<'d> Entry<'d> {
     /// The items of a list. A single value is a list of one.
     pub(crate) fn items(&self) -> Vec<Self> {
         let item =
-            |(index, value)| Self { value, path: format!("{}[{index}]", self.path), log: self.log };
+            |(index, value)| Self { value, path: format!("{}[{index}]", self.path), ..*self };
         self.value.as_array().map_or_else(
             || vec![self.clone()],
             |items| items.iter().enumerate().map(item).collect(),

@@ -1,5 +1,8 @@
 //! A site definition as data, before it is compiled.
 
+#[cfg(feature = "base-schemas")]
+mod base;
+pub mod builder;
 mod entry;
 #[cfg(feature = "authoring")]
 mod toml;
@@ -10,6 +13,7 @@ use std::fmt;
 use serde_json::Value;
 
 pub(crate) use self::entry::{Entry, MistakeLog, suggest};
+use crate::field::Function;
 use crate::{Site, compile};
 
 /// The version of the compiled JSON's layout.
@@ -21,9 +25,21 @@ pub struct Definition {
     value: Value,
     /// `file:line:column` by key path, for a definition read from TOML.
     locations: HashMap<String, String>,
+    functions: Vec<Function>,
+    /// Key paths and messages, of what went wrong while it was put together.
+    mistakes: Vec<(String, String)>,
 }
 
 impl Definition {
+    /// One as its author wrote it, in which `extends` has yet to be expanded.
+    fn written(value: Value, locations: HashMap<String, String>) -> Self {
+        #[cfg_attr(not(feature = "base-schemas"), expect(unused_mut))]
+        let mut definition = Self { value, locations, functions: Vec::new(), mistakes: Vec::new() };
+        #[cfg(feature = "base-schemas")]
+        base::expand(&mut definition.value, &mut definition.mistakes);
+        definition
+    }
+
     /// Reads what [`to_json`](Self::to_json) wrote.
     ///
     /// # Errors
@@ -32,9 +48,12 @@ impl Definition {
         let mut compiled: Value =
             serde_json::from_str(json).map_err(|error| Mistakes::one(None, error))?;
         match (compiled["format"].as_u64(), compiled.get_mut("definition")) {
-            (Some(FORMAT), Some(definition)) => {
-                Ok(Self { value: definition.take(), locations: HashMap::new() })
-            }
+            (Some(FORMAT), Some(definition)) => Ok(Self {
+                value: definition.take(),
+                locations: HashMap::new(),
+                functions: Vec::new(),
+                mistakes: Vec::new(),
+            }),
             _ => Err(Mistakes::one(
                 None,
                 format_args!("this is not a compiled definition in format {FORMAT}"),
@@ -47,13 +66,18 @@ impl Definition {
         serde_json::json!({"format": FORMAT, "definition": self.value}).to_string()
     }
 
+    /// The `file:line:column` of a key such as `pages.item`, in a definition read from TOML.
+    pub fn location_of(&self, key: &str) -> Option<&str> {
+        self.locations.get(key).map(String::as_str)
+    }
+
     /// Checks the definition and prepares it for reading pages.
     ///
     /// # Errors
     /// Every mistake in it, not only the first.
     pub fn compile(&self) -> Result<Site, Mistakes> {
-        let log = MistakeLog::default();
-        let site = compile::site(&Entry::root(&self.value, &log));
+        let log = MistakeLog::new(self.mistakes.clone());
+        let site = compile::site(&Entry::root(&self.value, &log, &self.functions));
         let locate = |(key, message): (String, String)| {
             let mut enclosing = key.rmatch_indices(['.', '[']).map(|(end, _)| &key[..end]);
             let location = self

@@ -34,7 +34,7 @@ impl Definition {
         if !merger.mistakes.is_empty() {
             return Err(Mistakes(merger.mistakes));
         }
-        Ok(Self { value: merged.into(), locations: merger.locations })
+        Ok(Self::written(merged.into(), merger.locations))
     }
 }
 

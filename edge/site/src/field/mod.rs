@@ -8,7 +8,8 @@ mod step;
 use http::HeaderName;
 use serde_json::Value;
 
-pub(crate) use self::evaluate::{Absence, Evaluator, Interruption, JsonLdSoFar, PageView, Wait};
+pub(crate) use self::evaluate::{Absence, Evaluator, Interruption, Memo, PageView, Wait};
+pub use self::evaluate::{Context as FieldContext, FieldError, Html, Node};
 pub use self::report::FieldReport;
 pub(crate) use self::step::{Step, TemplatePart, Transform};
 use crate::document::Questions;
@@ -93,6 +94,27 @@ pub(crate) enum Input {
     Field(String),
     /// An index into [`Fields::values`].
     Value(usize),
+    /// `follow_ups` is the index of the HTML ones that it may make. The JSON ones come next.
+    Function {
+        function: Function,
+        follow_ups: usize,
+    },
+}
+
+// The bounds keep a site as shareable as one without functions.
+type FieldFunction = dyn Fn(&FieldContext<'_>) -> Result<Value, FieldError>
+    + Send
+    + Sync
+    + std::panic::RefUnwindSafe;
+
+/// A field written in Rust.
+#[derive(Clone)]
+pub(crate) struct Function(pub(crate) std::sync::Arc<FieldFunction>);
+
+impl std::fmt::Debug for Function {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("Function")
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

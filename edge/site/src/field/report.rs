@@ -19,6 +19,10 @@ pub struct FieldReport {
     pub absent: u32,
     /// Of those, how many times something was there that is not of the field's type.
     pub malformed: u32,
+    /// With [`trace`](crate::ReadOptions::trace), each source and step that was first tried, and the
+    /// first few values that it gave.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<(String, Vec<serde_json::Value>)>,
 }
 
 impl FieldReport {

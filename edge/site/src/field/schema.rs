@@ -9,6 +9,18 @@ impl Field {
         self.presence.is_none()
     }
 
+    pub(crate) fn collect_optional(&self, path: &str, found: &mut Vec<(String, f64)>) {
+        found.extend(self.presence.map(|rate| (path.to_owned(), rate)));
+        if let Shape::Object(fields) = &self.shape {
+            for field in fields {
+                field.collect_optional(
+                    &format!("{path}{}.{}", if self.is_list { "[]" } else { "" }, field.name),
+                    found,
+                );
+            }
+        }
+    }
+
     pub(crate) fn schema(&self) -> Map<String, Value> {
         let item = match &self.shape {
             Shape::Scalar(scalar) => scalar.schema(),

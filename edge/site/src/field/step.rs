@@ -1,11 +1,13 @@
 //! The transforms between a source's raw values and its field's type.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use regex::Regex;
 use serde_json::{Map, Value};
 use serde_json_path::JsonPath;
+use sitely_extract::{Extraction, Options, Plan, Query, Selector, Take};
 
 use super::Input;
 use crate::scalar::Scalar;
@@ -25,6 +27,12 @@ pub(crate) enum Transform {
     Json(JsonPath),
     /// A path of property names that looks through lists, as JSON-LD needs.
     Property(Vec<String>),
+    /// Opens schema.org's lists and steps.
+    Unwrap,
+    /// Reads text as HTML, into one value or one per line.
+    Plain {
+        lines: bool,
+    },
     QueryParam(String),
     Regex(Regex),
     Replace(Regex, String),
@@ -47,7 +55,7 @@ pub(crate) enum TemplatePart {
 impl Transform {
     /// Whether it is given text with white space already collapsed.
     pub(super) fn reads_text(&self) -> bool {
-        !matches!(self, Self::Json(_) | Self::Property(_))
+        !matches!(self, Self::Json(_) | Self::Property(_) | Self::Unwrap | Self::Plain { .. })
     }
 
     /// What becomes of one value: none, one or several. `filled` holds the texts of a template's
@@ -59,6 +67,12 @@ impl Transform {
                 path.query(&as_json(value)).into_iter().for_each(|found| flatten(found, &[], out))
             }
             Self::Property(names) => flatten(&as_json(value), names, out),
+            Self::Unwrap => unwrap(value, out),
+            Self::Plain { lines: false } => out.push(plain(&text).into()),
+            Self::Plain { lines: true } => out.extend(
+                text.lines()
+                    .flat_map(|line| plain(line).lines().map(Value::from).collect::<Vec<_>>()),
+            ),
             Self::QueryParam(name) => {
                 let query = text
                     .split('#')
@@ -87,6 +101,48 @@ impl Transform {
             },
         }
     }
+}
+
+/// The entries of an `ItemList` or a `HowToSection`, and the text of a step or a quantity.
+fn unwrap(value: &Value, out: &mut Vec<Value>) {
+    let part = |key| Scalar::String.text_of(value.get(key)?).filter(|text| !text.trim().is_empty());
+    if let Value::Array(items) = value {
+        items.iter().for_each(|item| unwrap(item, out));
+    } else if let Some(text) = part("text") {
+        out.push(text.into());
+    } else if let Some(inner) = value.get("itemListElement").or(value.get("item")) {
+        unwrap(inner, out);
+    } else if part("value").is_some() {
+        out.push(
+            ["value", "unitText", "name"]
+                .into_iter()
+                .filter_map(part)
+                .collect::<Vec<_>>()
+                .join(" ")
+                .into(),
+        );
+    } else if !value.is_null() {
+        out.push(value.clone());
+    }
+}
+
+/// What a reader would see of `html`.
+fn plain(html: &str) -> Cow<'_, str> {
+    static BODY: LazyLock<Plan> = LazyLock::new(|| {
+        Plan::new(
+            Selector::parse("body")
+                .into_iter()
+                .map(|body| Query::first(body, Take::Lines))
+                .collect(),
+        )
+    });
+    let read = || {
+        let options =
+            Options { content_type: Some("text/html; charset=utf-8"), ..Options::default() };
+        let extracted = Extraction::run(&BODY, &options, html.as_bytes()).ok()?;
+        Some(extracted.matches.first()?.found.first()?.value.as_str()?.to_owned())
+    };
+    html.contains(['<', '&']).then(read).flatten().map_or(html.into(), Cow::Owned)
 }
 
 /// Text that holds JSON is parsed. Other text stays text, in which no path finds anything.

@@ -10,9 +10,8 @@ use crate::field::step::flatten;
 use crate::field::{Context, Input, Reading, Source, TemplatePart};
 use crate::scalar::Scalar;
 
-/// The page's JSON-LD, parsed once however often evaluation starts over.
 #[derive(Default)]
-pub(crate) struct JsonLdSoFar {
+pub(super) struct JsonLdSoFar {
     parsed: JsonLd,
     scripts: usize,
     first_error: Option<String>,
@@ -62,10 +61,13 @@ impl<'p> Evaluator<'p> {
             Input::Context(Context::Status) => Values::of([response.status.as_u16().into()]),
             Input::Context(Context::Locale) => Values::of(target.locale.map(Value::from)),
             Input::Const(value) => flat(Some(value)),
-            Input::Field(name) => flat(
-                std::iter::successors(scope.earlier, |earlier| earlier.outer)
-                    .find_map(|earlier| earlier.fields.get(name)),
-            ),
+            Input::Field(name) => flat(scope.earlier_field(name)),
+            Input::Function { function, follow_ups } => {
+                match self.call(function, *follow_ups, scope)? {
+                    Ok(value) => flat(Some(&value)),
+                    Err(absence) => return Ok(Err(absence)),
+                }
+            }
             Input::Value(index) => {
                 let value = &self.fields.values[*index];
                 if self.named[*index].is_none() {
@@ -88,15 +90,16 @@ impl<'p> Evaluator<'p> {
 
     fn json_ld(&mut self, query: usize, types: &[String]) -> Values<'static> {
         let Matches { found, settled, .. } = &self.page.matches[query];
-        for script in found.iter().skip(self.json_ld.scripts) {
-            if let Err(error) = self.json_ld.parsed.push(script.value.as_str().unwrap_or_default())
+        for script in found.iter().skip(self.memo.json_ld.scripts) {
+            if let Err(error) =
+                self.memo.json_ld.parsed.push(script.value.as_str().unwrap_or_default())
             {
-                self.json_ld.first_error.get_or_insert(error.to_string());
+                self.memo.json_ld.first_error.get_or_insert(error.to_string());
             }
         }
-        self.json_ld.scripts = found.len();
+        self.memo.json_ld.scripts = found.len();
         let complete =
-            self.json_ld.parsed.nodes_of(types).take_while(|node| *settled || !node.dangling);
+            self.memo.json_ld.parsed.nodes_of(types).take_while(|node| *settled || !node.dangling);
         let nodes =
             Values::of(complete.take(self.page.options.max_list_items + 1).map(|node| node.value));
         Values { wait: (!settled).then_some(Wait { query, seen: Some(found.len()) }), ..nodes }
@@ -104,7 +107,7 @@ impl<'p> Evaluator<'p> {
 
     pub(super) fn nothing_in(&self, source: &Source, scope: Scope<'_>) -> String {
         let label = &source.label;
-        match (&source.input, &self.json_ld.first_error) {
+        match (&source.input, &self.memo.json_ld.first_error) {
             (Input::Item { query, .. }, _)
                 if scope.matches.get(*query).is_some_and(|matches| !matches.found.is_empty()) =>
             {

@@ -4,18 +4,21 @@
 //! not settled, and says what it is waiting for.
 
 mod conversion;
+mod function;
 mod inputs;
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use serde_json::{Map, Value};
-use sitely_extract::Matches;
+use sitely_extract::{Matches, Tree};
 use url::Url;
 
-pub(crate) use self::inputs::JsonLdSoFar;
+pub use self::function::{Context, FieldError, Html, Node};
+use self::inputs::JsonLdSoFar;
 use super::step::fill;
 use super::{Fetch, Field, FieldReport, Fields, Input, Reading, Shape, Source, Transform};
-use crate::document::Questions;
+use crate::document::{Questions, Whole};
 use crate::follow_up::Followed;
 use crate::{Document, ReadError, ReadOptions, Response, Target, parse_url, quoted};
 
@@ -28,9 +31,35 @@ pub(crate) struct PageView<'p> {
     pub(crate) questions: &'p Questions,
     pub(crate) response: &'p Response,
     pub(crate) matches: &'p [Matches],
-    /// The body of a JSON page.
-    pub(crate) json: Option<&'p Value>,
+    pub(crate) whole: Whole<'p>,
 }
+
+impl<'p> PageView<'p> {
+    /// What a follow-up gave, or why it gave nothing. The error is the request, if it has yet to be made.
+    fn followed(
+        &self,
+        index: usize,
+        reference: &str,
+    ) -> Result<Result<&'p Document, &'p str>, (usize, Url)> {
+        let url =
+            self.response.url.join(reference).ok().and_then(|url| parse_url(url.as_str()).ok());
+        let Some(key) = url.filter(|url| self.target.site.covers(url)).map(|url| (index, url))
+        else {
+            return Ok(Err("it is outside the package's origins"));
+        };
+        Ok(self.followed.get(&key).ok_or(key)?.as_ref().map_err(String::as_str))
+    }
+}
+
+/// What is worked out once, however often evaluation starts over.
+#[derive(Default)]
+pub(crate) struct Memo {
+    json_ld: JsonLdSoFar,
+    lazy: HashMap<String, Result<Value, FieldError>>,
+}
+
+/// How many of a step's values a trace keeps.
+const TRACED_VALUES: usize = 3;
 
 /// A query on the page that has to move on before evaluation can.
 #[derive(Debug, Clone, Copy)]
@@ -86,6 +115,13 @@ struct Scope<'s> {
     earlier: Option<&'s Earlier<'s>>,
 }
 
+impl<'s> Scope<'s> {
+    fn earlier_field(&self, name: &str) -> Option<&'s Value> {
+        std::iter::successors(self.earlier, |earlier| earlier.outer)
+            .find_map(|earlier| earlier.fields.get(name))
+    }
+}
+
 /// The fields already read, innermost object first.
 struct Earlier<'s> {
     fields: &'s Map<String, Value>,
@@ -121,7 +157,9 @@ impl Values<'_> {
 pub(crate) struct Evaluator<'p> {
     page: PageView<'p>,
     fields: &'p Fields,
-    json_ld: &'p mut JsonLdSoFar,
+    memo: &'p mut Memo,
+    /// Built when a function first runs.
+    tree: Option<Tree>,
     named: Vec<Option<Result<Value, Absence>>>,
     base: Option<Url>,
     /// Bytes that transforms have made. A replacement or a template can multiply its input.
@@ -130,16 +168,19 @@ pub(crate) struct Evaluator<'p> {
 }
 
 impl<'p> Evaluator<'p> {
-    pub(crate) fn new(page: PageView<'p>, json_ld: &'p mut JsonLdSoFar) -> Self {
+    pub(crate) fn new(page: PageView<'p>, memo: &'p mut Memo) -> Self {
         let fields = &page.target.page.fields;
         let (named, reports) =
             (vec![None; fields.values.len()], vec![FieldReport::default(); fields.paths.len()]);
-        Self { page, fields, json_ld, named, base: None, made_bytes: 0, reports }
+        Self { page, fields, memo, tree: None, named, base: None, made_bytes: 0, reports }
     }
 
     /// Reads a field that stands directly on the page.
     pub(crate) fn read(&mut self, field: &Field) -> Outcome {
-        self.field(field, Scope { matches: self.page.matches, json: self.page.json, earlier: None })
+        self.field(
+            field,
+            Scope { matches: self.page.matches, json: self.page.whole.json, earlier: None },
+        )
     }
 
     /// The error for a required field that has no value.
@@ -167,21 +208,8 @@ impl<'p> Evaluator<'p> {
             ));
         };
         let text = fill(&fetch.url, "", &filled);
-        let url =
-            self.page.response.url.join(&text).ok().and_then(|url| parse_url(url.as_str()).ok());
-        let followed =
-            match url.filter(|url| self.page.target.site.covers(url)).map(|url| (fetch.index, url))
-            {
-                Some(key) => self
-                    .page
-                    .followed
-                    .get(&key)
-                    .ok_or(Interruption::Fetch(key))?
-                    .as_ref()
-                    .map_err(String::as_str),
-                None => Err("it is outside the package's origins"),
-            };
-        let Document { response, matches, json, .. } = match followed {
+        let followed = self.page.followed(fetch.index, &text).map_err(Interruption::Fetch)?;
+        let document @ Document { response, matches, .. } = match followed {
             Ok(document) => document,
             Err(cause) => {
                 let reason = format!("the follow-up request for {} failed: {cause}", quoted(&text));
@@ -190,14 +218,15 @@ impl<'p> Evaluator<'p> {
                 );
             }
         };
-        let (questions, json, mut json_ld) =
-            (&self.fields.follow_ups[fetch.index], json.as_ref(), JsonLdSoFar::default());
+        let (questions, whole, mut memo) =
+            (&self.fields.follow_ups[fetch.index], document.whole(), Memo::default());
         let mut inner = Evaluator::new(
-            PageView { questions, response, matches, json, ..self.page },
-            &mut json_ld,
+            PageView { questions, response, matches, whole, ..self.page },
+            &mut memo,
         );
         (inner.reports, inner.made_bytes) = (std::mem::take(&mut self.reports), self.made_bytes);
-        let outcome = inner.first_usable(field, Scope { matches, json, earlier: scope.earlier });
+        let outcome =
+            inner.first_usable(field, Scope { matches, json: whole.json, earlier: scope.earlier });
         (self.reports, self.made_bytes) = (inner.reports, inner.made_bytes);
         outcome
     }
@@ -242,9 +271,11 @@ impl<'p> Evaluator<'p> {
         }
         let mut lost =
             values.items.is_empty().then(|| Absence::new(self.nothing_in(source, scope)));
+        self.trace(field, &source.label, &values);
         for step in &source.steps {
             if lost.is_none() {
                 lost = self.step(source, step, &mut values, scope)?;
+                self.trace(field, &step.label, &values);
             }
         }
 
@@ -260,6 +291,7 @@ impl<'p> Evaluator<'p> {
                 Err(mut absence)
                     if field.is_list
                         && !field.skip_incomplete
+                        && !self.page.options.lenient
                         && (absence.malformed || absence.inner_field.is_some()) =>
                 {
                     absence.reason = format!("in item {}, {}", index + 1, absence.reason);
@@ -272,6 +304,17 @@ impl<'p> Evaluator<'p> {
             (Some(wait), _) => Err(Interruption::Wait(wait)),
             (None, Some(lost)) if list.is_empty() => Ok(Err(lost)),
             (None, _) => Ok(Ok(list.into())),
+        }
+    }
+
+    fn trace(&mut self, field: &Field, label: &str, values: &Values<'_>) {
+        let report = &mut self.reports[field.id];
+        if self.page.options.trace && report.present + report.absent == 0 {
+            let shown = values.items.iter().take(TRACED_VALUES).map(|item| match item {
+                Item::Value(value) => value.clone().into_owned(),
+                Item::Element(_) | Item::Here => Value::Null,
+            });
+            report.steps.push((label.to_owned(), shown.collect()));
         }
     }
 
@@ -308,7 +351,7 @@ impl<'p> Evaluator<'p> {
             let earlier = Earlier { fields: &object, outer: scope.earlier };
             match self.field(field, Scope { earlier: Some(&earlier), ..scope })? {
                 Ok(value) => drop(object.insert(field.name.clone(), value)),
-                Err(absence) if field.is_required() => {
+                Err(absence) if field.is_required() && !self.page.options.lenient => {
                     return Ok(Err(Absence {
                         inner_field: absence.inner_field.or(Some(field.id)),
                         ..absence

@@ -1,0 +1,187 @@
+//! Fixtures on disk. A follow-up's files are `<the fixture's hash>.<its URL's hash>.*`.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use http::HeaderName;
+use jiff::Timestamp;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+use sitely_site::folder::fixture_path;
+use sitely_site::{Fixture, Response, Target};
+use url::Url;
+
+use super::recording::{Exchange, Recording};
+use super::{Package, pretty, write};
+
+/// Cookies are a visitor's own, and a saved body is whole and unpacked.
+const UNSAVED_HEADERS: [&str; 7] = [
+    "set-cookie",
+    "set-cookie2",
+    "connection",
+    "keep-alive",
+    "content-encoding",
+    "content-length",
+    "transfer-encoding",
+];
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Meta {
+    url: Url,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    redirected_to: Option<Url>,
+    status: u16,
+    headers: BTreeMap<String, String>,
+    pub(super) fetched_at: Timestamp,
+    /// Written by hand, not fetched.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) synthetic: bool,
+}
+
+/// A fixture that a page declares.
+pub(super) struct Declared<'p> {
+    pub(super) fixture: &'p Fixture,
+    pub(super) target: Target<'p>,
+    pub(super) path: PathBuf,
+}
+
+impl Package {
+    pub(super) fn fixtures(&self) -> Vec<Declared<'_>> {
+        let all = self
+            .site
+            .pages
+            .iter()
+            .flat_map(|page| page.fixtures.iter().map(move |fixture| (page, fixture)));
+        // A site only compiles if every fixture has a target.
+        all.filter_map(|(page, fixture)| {
+            let target = self.site.fixture_target(page, fixture).ok()?;
+            Some(Declared { fixture, target, path: fixture_path(&self.folder, page, fixture) })
+        })
+        .collect()
+    }
+}
+
+impl Declared<'_> {
+    /// How messages name it.
+    pub(super) fn name(&self) -> String {
+        format!(
+            "{}/{} ({})",
+            self.target.page.key,
+            self.path.file_stem().unwrap_or_default().display(),
+            self.target.url
+        )
+    }
+
+    pub(super) fn expected_path(&self) -> PathBuf {
+        self.path.with_extension("expected.json")
+    }
+
+    pub(super) fn expected(&self) -> Result<Value> {
+        read_json(&self.expected_path())
+    }
+
+    pub(super) fn meta(&self) -> Result<Meta> {
+        read_json(&self.path.with_extension("meta.json"))
+    }
+
+    pub(super) fn load(&self) -> Result<Recording> {
+        let (_, page) = load(&self.path)
+            .with_context(|| format!("`sitely snapshot '{}'` saves it", self.target.url))?;
+        let follow_ups = self
+            .follow_up_files()?
+            .into_iter()
+            .filter(|path| !path.to_string_lossy().ends_with(".meta.json"));
+        Ok(Recording {
+            page,
+            follow_ups: follow_ups.map(|path| load(&path)).collect::<Result<_>>()?,
+        })
+    }
+
+    pub(super) fn save(&self, recording: &Recording, synthetic: bool) -> Result<()> {
+        save(&self.path, &self.target.url, &recording.page, synthetic)?;
+        self.follow_up_files()?.iter().try_for_each(fs::remove_file)?;
+        recording.follow_ups.iter().try_for_each(|(url, exchange)| {
+            let is_json = exchange
+                .response
+                .headers
+                .get("content-type")
+                .is_some_and(|kind| kind.to_str().is_ok_and(|kind| kind.contains("json")));
+            let name = format!(
+                "{}.{}",
+                hex::encode(&Sha256::digest(url.as_str())[..6]),
+                if is_json { "json" } else { "html" }
+            );
+            save(&self.path.with_extension(name), url, exchange, synthetic)
+        })
+    }
+
+    fn follow_up_files(&self) -> Result<Vec<PathBuf>> {
+        let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
+        let is_follow_up = |name: &str| matches!(name.split('.').collect::<Vec<_>>()[..], [own, hash, _, ..] if own == stem && hash.len() == stem.len());
+        let entries = fs::read_dir(self.path.with_file_name(""))?.collect::<Result<Vec<_>, _>>()?;
+        Ok(entries
+            .iter()
+            .filter(|entry| is_follow_up(&entry.file_name().to_string_lossy()))
+            .map(fs::DirEntry::path)
+            .collect())
+    }
+}
+
+pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    let read = || {
+        anyhow::Ok(serde_json::from_str(fs::read_to_string(path)?.trim_start_matches('\u{feff}'))?)
+    };
+    read().with_context(|| format!("cannot read {}", path.display()))
+}
+
+fn load(path: &Path) -> Result<(Url, Exchange)> {
+    let body = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let meta: Meta = read_json(&path.with_extension("meta.json"))?;
+    let headers = meta
+        .headers
+        .iter()
+        .map(|(name, value)| anyhow::Ok((name.parse::<HeaderName>()?, value.parse()?)));
+    let response = Response {
+        url: meta.redirected_to.unwrap_or(meta.url.clone()),
+        status: meta.status.try_into()?,
+        headers: headers.collect::<Result<_>>()?,
+    };
+    Ok((meta.url, Exchange { response, body }))
+}
+
+fn save(
+    path: &Path,
+    url: &Url,
+    Exchange { response, body }: &Exchange,
+    synthetic: bool,
+) -> Result<()> {
+    let values = |name: &HeaderName| {
+        response
+            .headers
+            .get_all(name)
+            .iter()
+            .map(|value| String::from_utf8_lossy(value.as_bytes()))
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    let names = response.headers.keys().filter(|name| !UNSAVED_HEADERS.contains(&name.as_str()));
+    let meta = Meta {
+        url: url.clone(),
+        redirected_to: Some(response.url.clone()).filter(|answered| answered != url),
+        status: response.status.as_u16(),
+        headers: names.map(|name| (name.to_string(), values(name))).collect(),
+        fetched_at: Timestamp::from_second(now().as_second())?,
+        synthetic,
+    };
+    write(path, body)?;
+    write(&path.with_extension("meta.json"), pretty(&meta))
+}
+
+pub(super) fn now() -> Timestamp {
+    sitely_kv_adapters::Runtime::now(&sitely_kv_adapters::native::SystemRuntime)
+}

@@ -1,0 +1,156 @@
+//! A page's response and its follow-ups', held whole so that they can be read any number of times.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use sitely_fetch::Failure;
+use sitely_service::{Capture, Host, Service};
+use sitely_site::{CHECKED_BYTES, FollowUp, PageData, ReadError, ReadOptions, Response, Target};
+use url::Url;
+
+use crate::{block_on, local};
+
+#[derive(Clone)]
+pub(super) struct Exchange {
+    pub(super) response: Response,
+    pub(super) body: Vec<u8>,
+}
+
+#[derive(Clone)]
+pub(super) struct Recording {
+    pub(super) page: Exchange,
+    pub(super) follow_ups: BTreeMap<Url, Exchange>,
+}
+
+/// Why a recording gives no data.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub(super) enum Refusal {
+    /// By its status, or by a `check_response`.
+    #[error("{0}")]
+    Response(String),
+    #[error(transparent)]
+    Read(#[from] ReadError),
+}
+
+impl Exchange {
+    /// A file that someone saved by hand.
+    pub(super) fn saved(url: &Url, body: Vec<u8>) -> Self {
+        Self { response: Response::ok(url.clone()), body }
+    }
+
+    /// What the service does before it reads a response.
+    fn check(&self, target: &Target<'_>) -> Result<(), String> {
+        let start = &self.body[..self.body.len().min(CHECKED_BYTES)];
+        target
+            .site
+            .check_response(&self.response, start)
+            .map_err(|rejection| format!("check_response: {}", rejection.reason))?;
+        let status = self.response.status;
+        if status.is_success() { Ok(()) } else { Err(format!("the site answered {status}")) }
+    }
+}
+
+impl Recording {
+    pub(super) fn of(page: Exchange) -> Self {
+        Self { page, follow_ups: BTreeMap::new() }
+    }
+
+    pub(super) fn read(
+        &self,
+        target: &Target<'_>,
+        options: ReadOptions,
+    ) -> Result<PageData, Refusal> {
+        self.read_in_chunks(target, options, usize::MAX)
+    }
+
+    pub(super) fn read_in_chunks(
+        &self,
+        target: &Target<'_>,
+        options: ReadOptions,
+        size: usize,
+    ) -> Result<PageData, Refusal> {
+        let saved = |follow_up: &FollowUp<'_>| {
+            self.follow_ups
+                .get(&follow_up.url)
+                .cloned()
+                .ok_or("it is not saved; take the snapshot again".to_owned())
+        };
+        read(&self.page, target, options, size, saved)
+    }
+
+    /// Reads on past whatever fails, and keeps the values on the way.
+    pub(super) fn inspect(&self, target: &Target<'_>) -> Result<PageData, Refusal> {
+        self.read(target, inspecting())
+    }
+}
+
+fn inspecting() -> ReadOptions {
+    let mut options = ReadOptions::default();
+    (options.trace, options.lenient) = (true, true);
+    options
+}
+
+fn read(
+    page: &Exchange,
+    target: &Target<'_>,
+    options: ReadOptions,
+    chunk_size: usize,
+    mut fetch: impl FnMut(&FollowUp<'_>) -> Result<Exchange, String>,
+) -> Result<PageData, Refusal> {
+    if !options.lenient {
+        page.check(target).map_err(Refusal::Response)?;
+    }
+    let follow = |follow_up: &FollowUp<'_>| {
+        let exchange = fetch(follow_up)?;
+        exchange.check(target)?;
+        let mut reader = follow_up.read(&exchange.response, options);
+        reader
+            .write(&exchange.body)
+            .and_then(|()| reader.finish())
+            .map_err(|error| error.to_string())
+    };
+    Ok(target.read(&page.response, options).run_with(page.body.chunks(chunk_size), follow)?)
+}
+
+/// Fetches recordings at their site's pace.
+pub(super) struct Recorder {
+    service: Service,
+    host: Host,
+    obeys_robots: bool,
+}
+
+impl Recorder {
+    pub(super) fn new(first: &Url, obeys_robots: bool) -> Result<Self> {
+        let (service, host) = local::service(first)?;
+        Ok(Self { service, host, obeys_robots })
+    }
+
+    /// A follow-up that cannot be fetched is left out, so its field is absent.
+    pub(super) fn record(&self, target: &Target<'_>) -> Result<Recording> {
+        let fetch = async |url: &Url, accept| {
+            let capture = Capture { target, url, accept, obeys_robots: self.obeys_robots };
+            let (response, body) = self.service.capture(&self.host, capture).await?;
+            Ok::<_, Failure>(Exchange { response, body })
+        };
+        block_on(async {
+            let (mut recording, mut asked) =
+                (Recording::of(fetch(&target.url, target.page.accept()).await?), Vec::new());
+            // One response can name the next, so this goes on until a reading asks for nothing new.
+            loop {
+                let mut wanted = None;
+                _ = read(&recording.page, target, inspecting(), usize::MAX, |follow_up| {
+                    if !asked.contains(&follow_up.url) {
+                        wanted.get_or_insert((follow_up.url.clone(), follow_up.accept()));
+                    }
+                    recording.follow_ups.get(&follow_up.url).cloned().ok_or(String::new())
+                });
+                let Some((url, accept)) = wanted else { return Ok(recording) };
+                match fetch(&url, accept).await {
+                    Ok(exchange) => drop(recording.follow_ups.insert(url.clone(), exchange)),
+                    Err(failure) => eprintln!("warning: the follow-up {url} failed: {failure}"),
+                }
+                asked.push(url);
+            }
+        })
+    }
+}

@@ -1,0 +1,114 @@
+//! The `sitely` program. Data goes to standard output, and everything else to standard error.
+//! It exits with 0 on success, 1 on a failed result and 2 on wrong usage.
+
+mod author;
+mod extract;
+mod listen;
+mod local;
+mod packages;
+mod read;
+mod replay;
+mod saved;
+mod select;
+mod serve;
+mod transport;
+
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+use sitely_site::Package;
+
+/// Turns a URL into structured data.
+#[derive(Parser)]
+#[command(name = "sitely", version)]
+enum Command {
+    /// Runs the native server. Settings come from the environment
+    Serve(serve::Args),
+    /// Prints the envelope for a URL, from the live page or a saved one
+    Extract(extract::Args),
+    /// Prints the OpenSite record of any URL
+    Read(read::Args),
+    /// Prints the card that each app draws for a URL, with advice. Exits with 1 on an error
+    Cards(read::CardsArgs),
+    /// Makes the folder NAME, with a working site package
+    Init(author::init::Args),
+    /// Saves a page as a fixture of the package, and declares it
+    Snapshot(author::snapshot::Args),
+    /// Shows each field's source and steps, and where a value was lost
+    Explain(author::explain::Args),
+    /// Writes the package's dist/
+    Build(author::Folders),
+    /// Runs the package's checks on its fixtures
+    Test(author::test::Args),
+    /// Fetches the fixtures' URLs again, and reports drift
+    Check(author::live::Args),
+    /// Prints the JSON Schema of site.toml, for editors
+    Schema,
+    /// Prints a shell's completions
+    Completions { shell: clap_complete::Shell },
+    /// Prints the text of each element that a selector matches, as a JSON array
+    Select(select::Args),
+    /// Serves saved pages by URL, as a target for FETCH_VIA
+    Replay(replay::Args),
+}
+
+/// Marks an error as the command line's fault.
+#[derive(Debug)]
+struct Usage(String);
+
+impl std::fmt::Display for Usage {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Usage {}
+
+fn usage(error: impl std::fmt::Display) -> anyhow::Error {
+    Usage(error.to_string()).into()
+}
+
+/// Runs the program, with these packages beside the bundled ones. They may be written in Rust.
+pub fn run_with(own: Vec<Package>) -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Serve(args) => serve::run(&args, own),
+        Command::Extract(args) => extract::run(&args, own),
+        Command::Read(args) => read::read(&args),
+        Command::Cards(args) => read::cards(&args),
+        Command::Init(args) => author::init::run(&args),
+        Command::Snapshot(args) => author::snapshot::run(&args),
+        Command::Explain(args) => author::explain::run(&args),
+        Command::Build(folders) => author::dist::run(&folders),
+        Command::Test(args) => author::test::run(&args),
+        Command::Check(args) => author::live::run(&args),
+        Command::Schema => print(sitely_site::DEFINITION_SCHEMA.trim_end()),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "sitely", &mut script);
+            print(&String::from_utf8_lossy(&script))
+        }
+        Command::Select(args) => select::run(&args),
+        Command::Replay(args) => replay::run(&args),
+    };
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    eprintln!("error: {error:#}");
+    ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+}
+
+fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
+    print(&serde_json::to_string_pretty(value)?)
+}
+
+/// A reader that stops early, as `head` does, is no error.
+fn print(text: &str) -> anyhow::Result<()> {
+    match writeln!(std::io::stdout().lock(), "{text}") {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    tokio::task::LocalSet::new().block_on(&runtime, work)
+}

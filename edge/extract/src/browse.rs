@@ -1,0 +1,64 @@
+//! A whole page held as a tree, for code that cannot say its selectors in advance.
+
+use selectors::context::SelectorCaches;
+use serde_json::Value;
+
+use crate::evaluate::Evaluator;
+use crate::limits::Budget;
+use crate::tree::{Document, TreeNode};
+use crate::{LimitError, Limits, Selector, Take};
+
+/// A parsed page. All that is asked of it shares one budget.
+pub struct Tree {
+    document: Document,
+    budget: Budget,
+}
+
+/// An element of a [`Tree`].
+#[derive(Clone, Copy)]
+pub struct Element<'t> {
+    tree: &'t Tree,
+    node: TreeNode<'t>,
+}
+
+impl Tree {
+    /// Parses a [decoded](crate::decode) page.
+    ///
+    /// # Errors
+    /// It goes past one of the limits.
+    pub fn parse(source: &str, limits: Limits) -> Result<Self, LimitError> {
+        Ok(Self { document: Document::parse(source, limits)?, budget: Budget::new(limits) })
+    }
+
+    /// The `html` element.
+    pub fn root(&self) -> Element<'_> {
+        Element { tree: self, node: self.document.root() }
+    }
+
+    fn evaluate<T>(&self, work: impl FnOnce(&mut Evaluator<'_>) -> T) -> T {
+        work(&mut Evaluator {
+            budget: &self.budget,
+            caches: &mut SelectorCaches::default(),
+            quirks: self.document.quirks(),
+        })
+    }
+}
+
+impl Element<'_> {
+    /// The elements that match, from this one as `:scope`.
+    ///
+    /// # Errors
+    /// The tree's budget is spent.
+    pub fn select(self, selector: &Selector) -> Result<Vec<Self>, LimitError> {
+        let nodes = self.tree.evaluate(|evaluator| evaluator.find(selector, false, self.node))?;
+        Ok(nodes.into_iter().map(|node| Self { node, ..self }).collect())
+    }
+
+    /// Reads its text, an attribute, its markup or its microdata.
+    ///
+    /// # Errors
+    /// The tree's budget is spent.
+    pub fn take(self, take: Take) -> Result<Value, LimitError> {
+        self.tree.evaluate(|evaluator| evaluator.take(&take, None, self.node))
+    }
+}
