@@ -13,6 +13,7 @@ mod operating;
 mod outages;
 mod pages;
 mod politeness;
+mod real_documents;
 mod real_pages;
 mod records;
 mod settings;
@@ -42,6 +43,7 @@ const SHARED: &[(&str, Shared)] = &[
     ("pages", pages::TESTS),
     ("browser", pages::IN_CHROMIUM),
     ("records", records::TESTS),
+    ("real_pages", real_documents::TESTS),
     ("real_pages", real_pages::TESTS),
     ("walks", walks::TESTS),
 ];

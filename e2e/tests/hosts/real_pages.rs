@@ -9,14 +9,16 @@ pub const TESTS: crate::Shared =
     named![wikipedia_articles, half_an_article_is_an_error, hacker_news_pages, toscrape_pages];
 
 /// Several pages share a URL, so each is asked for afresh.
-fn extract(service: &Deployment, page: &corpus::Page) -> Answer {
-    service.origin.serve(&page.url, Reply::html(page.bytes()));
+pub fn extract(service: &Deployment, page: &corpus::Page) -> Answer {
+    service
+        .origin
+        .serve(sitely_site::parse_url(&page.url).unwrap().as_str(), Reply::html(page.bytes()));
     service.extract(&page.url, "&fresh=true&acceptStale=false")
 }
 
 /// `expected` maps JSON pointers to values.
 #[track_caller]
-fn assert_values(page: &corpus::Page, data: &Value, expected: &Value) {
+pub fn assert_values(page: &corpus::Page, data: &Value, expected: &Value) {
     for (pointer, value) in expected.as_object().unwrap() {
         assert_eq!(
             data.pointer(pointer).unwrap_or(&Value::Null),

@@ -44,6 +44,11 @@ impl Ttl {
     pub fn max(self) -> Duration {
         self.max
     }
+
+    /// The shortest that a consumer can ask for.
+    pub fn min(self) -> Duration {
+        self.min
+    }
 }
 
 /// Written as a definition writes it: `{"default": "5m", "min": "1m", "max": "1h"}`.

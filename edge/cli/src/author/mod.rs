@@ -40,7 +40,7 @@ impl Folders {
             return Ok(vec![folder]);
         }
         let mut found = Vec::new();
-        for path in if self.folders.is_empty() { &[PathBuf::from(".")][..] } else { &self.folders }
+        for path in self.folders.iter().chain(&self.folders.is_empty().then(|| PathBuf::from(".")))
         {
             let folder = if path.ends_with("site.toml") { &path.with_file_name(".") } else { path };
             let packages = find_packages(folder)

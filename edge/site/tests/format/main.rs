@@ -1,11 +1,13 @@
 //! The definition format, through the crate's public interface.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
 
+mod base_schemas;
+mod builder;
 mod fields;
 mod follow_ups;
 mod mistakes;
 mod reading;
-mod shipped;
+mod semver;
 mod types;
 mod urls;
 

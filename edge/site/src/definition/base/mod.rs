@@ -194,6 +194,12 @@ fn field(property: &str, item: Option<&str>, depth: usize) -> Value {
             json!({"type": "number"})
         }
         (_, "string") if name == "keywords" => json!({"plain": "text", "split": ","}),
+        (_, "string") if name == "recipeIngredient" => {
+            // A list has one ingredient to an entry, and a single text one to a line.
+            sources.insert(0, json!({"json": "$.recipeIngredient[*]", "plain": "text"}));
+            // Recipe plugins put brackets round a note, even one that has its own.
+            json!({"unwrap": true, "plain": "lines", "replace": [r"\(\(([^()]*)\)\)", "($1)"]})
+        }
         (_, "string") if name == "recipeInstructions" => json!({"unwrap": true, "plain": "lines"}),
         (_, "string") => json!({"unwrap": true, "plain": "text"}),
         (_, kind) => json!({"type": kind}),

@@ -44,7 +44,7 @@ impl Evaluator<'_> {
         }
         if made.is_empty() {
             let text = first.map(|value| {
-                value.as_str().map_or_else(|| value.to_string(), |text| tidy(text, source).into())
+                value.as_str().map_or_else(|| start_of(value), |text| tidy(text, source).into())
             });
             return lose(&format!("nothing found in {}", quoted(&text.unwrap_or_default())));
         }
@@ -79,7 +79,7 @@ impl Evaluator<'_> {
             }))
         };
         let Some(text) = scalar.text_of(value) else {
-            return malformed(&value.to_string(), "is not a single value");
+            return malformed(&start_of(value), "is not a single value");
         };
         let text = tidy(&text, source);
         if text.trim().is_empty() {
@@ -94,6 +94,13 @@ impl Evaluator<'_> {
             .read(text, &source.notation, base)
             .map_or_else(|why| malformed(text, &why), |value| Ok(Ok(value)))
     }
+}
+
+/// Enough of a value's JSON for a message. A node can be very large.
+fn start_of(value: &Value) -> String {
+    let mut start = std::io::Cursor::new([0; 400]);
+    _ = serde_json::to_writer(&mut start, value);
+    String::from_utf8_lossy(&start.get_ref()[..start.position() as usize]).into_owned()
 }
 
 fn tidy<'t>(text: &'t str, source: &Source) -> Cow<'t, str> {

@@ -239,7 +239,11 @@ impl<'p> Evaluator<'p> {
                     self.reports[field.id].supplied_by(&source.label);
                     return Ok(Ok(value));
                 }
-                Err(lost) if absence.reason.is_empty() => absence = lost,
+                // An object that was found and lacks a field says more than all that was not found.
+                Err(_) if absence.inner_field.is_some() => {}
+                Err(lost) if absence.reason.is_empty() || lost.inner_field.is_some() => {
+                    absence = Absence { malformed: absence.malformed || lost.malformed, ..lost }
+                }
                 Err(lost) => {
                     absence.reason.extend(["; ", &lost.reason]);
                     absence.malformed |= lost.malformed;

@@ -7,30 +7,24 @@ use sitely_e2e::{corpus, named};
 
 use crate::real_pages::{assert_values, extract};
 
-pub const TESTS: crate::Shared =
-    named![stack_exchange_questions, github_repositories, arxiv_papers, mdn_documents];
+pub const TESTS: crate::Shared = named![
+    good_food_recipes,
+    stack_exchange_questions,
+    github_repositories,
+    arxiv_papers,
+    mdn_documents
+];
 
 /// Checks every saved page of `site`. `samples` maps each page's name to pointers into `data`, after `root`.
 fn assert_site(service: &Deployment, site: &str, root: &str, samples: &Value) {
     let prefix = format!("{site}/");
     let pages = corpus::pages("sites", &prefix);
     assert_eq!(pages.len(), samples.as_object().unwrap().len());
-    for mut page in pages {
-        page.url = with_upper_case_escapes(&page.url);
+    for page in pages {
         let name = page.file.trim_start_matches(&prefix).trim_end_matches(".html.gz");
         let answer = extract(service, &page);
         assert_values(&page, answer.data().pointer(root).unwrap(), &samples[name]);
     }
-}
-
-/// The service asks for `%C3` where a URL has `%c3`, and the origin matches URLs exactly.
-fn with_upper_case_escapes(url: &str) -> String {
-    let mut url = url.to_owned();
-    let escapes: Vec<_> = url.match_indices('%').map(|(at, _)| at).collect();
-    for at in escapes {
-        url[at..at + 3].make_ascii_uppercase();
-    }
-    url
 }
 
 fn stack_exchange_questions(service: &Deployment) {
@@ -119,4 +113,23 @@ fn mdn_documents(service: &Deployment) {
         },
     });
     assert_site(service, "mdn", "/document", &samples);
+}
+
+fn good_food_recipes(service: &Deployment) {
+    let names = [("Summer meatballs & spaghetti", 10), ("Monster cupcakes", 14)];
+    for (page, (name, ingredients)) in corpus::pages("recipes", "bbcgoodfood").iter().zip(names) {
+        let answer = extract(service, page);
+        let recipe = &answer.data()["recipe"];
+        assert_eq!(
+            (
+                recipe["name"].as_str().unwrap(),
+                recipe["recipeIngredient"].as_array().unwrap().len()
+            ),
+            (name, ingredients)
+        );
+        assert!(
+            !recipe["recipeInstructions"].to_string().contains('<')
+                && recipe["totalTime"].as_str().unwrap().starts_with("PT")
+        );
+    }
 }
