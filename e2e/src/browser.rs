@@ -31,6 +31,14 @@ pub struct Browser {
 impl Browser {
     /// Pages run no scripts. Every `.test` host is `origin`.
     pub fn start(origin: &Origin) -> Self {
+        Self::launch(origin, false)
+    }
+
+    pub fn with_scripts(origin: &Origin) -> Self {
+        Self::launch(origin, true)
+    }
+
+    fn launch(origin: &Origin, runs_scripts: bool) -> Self {
         let (port, profile) = (free_port(None).unwrap(), TempDir::new().unwrap());
         let log = profile.path().join("driver.log");
         let driver =
@@ -43,7 +51,7 @@ impl Browser {
                 format!("--user-data-dir={}", profile.path().display()),
                 format!("--host-resolver-rules=MAP *.test {}, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", origin.address),
             ],
-            "prefs": {"profile.managed_default_content_settings.javascript": 2},
+            "prefs": {"profile.managed_default_content_settings.javascript": if runs_scripts { 1 } else { 2 }},
         });
         let capabilities =
             json!({"goog:chromeOptions": options, "goog:loggingPrefs": {"browser": "ALL"}});

@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use futures_util::future::join;
+use futures_util::future::{join, try_join_all};
 use jiff::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -51,6 +51,30 @@ impl CacheEntry<'_> {
             .query(read.bind(self.key.as_str()).bind(self.platform.runtime.now()))
             .await;
         self.parse(self.platform.forgive(rows)?.first()?.text(0).ok()?)
+    }
+
+    /// Deletes up to `limit` of the tenant's rows for this package from both layers: those about this URL, or
+    /// with an empty one any. Says how many.
+    ///
+    /// # Errors
+    /// A layer fails, and may still hold a row.
+    pub async fn purge(&self, limit: usize) -> Result<usize, StoreError> {
+        let find = Statement::new(if self.url.is_empty() {
+            "SELECT key FROM cache_rows WHERE tenant_id = ?1 AND package = ?2 AND url > ?3 LIMIT ?4"
+        } else {
+            "SELECT key FROM cache_rows WHERE tenant_id = ?1 AND package = ?2 AND url = ?3 LIMIT ?4"
+        });
+        let Platform { database, hot_cache, .. } = self.platform;
+        let rows = database
+            .query(find.bind(self.tenant).bind(self.package).bind(self.url).bind(limit as i64))
+            .await?;
+        let keys = rows.iter().map(|row| row.text(0)).collect::<Result<Vec<_>, _>>()?;
+        // The hot layer first, since only the database can say what it holds. This key may be there alone.
+        let own = Some(self.key.as_str()).filter(|key| !key.is_empty() && !keys.contains(key));
+        try_join_all(keys.iter().copied().chain(own).map(|key| hot_cache.delete(key))).await?;
+        let delete =
+            Statement::new("DELETE FROM cache_rows WHERE key IN (SELECT value FROM json_each(?1))");
+        database.query(delete.bind(serde_json::json!(keys).to_string())).await.map(|_| keys.len())
     }
 
     /// Writes both layers. It waits for both, since either may hold the row that this one replaces.

@@ -17,6 +17,12 @@ pub trait Database {
 
     /// Runs all of the statements or none.
     async fn batch(&self, statements: Vec<Statement>) -> Result<(), StoreError>;
+
+    /// Whether several instances of the service share it on one machine. Then a query is cheap, and
+    /// the only way for one of them to hear of another's change.
+    fn joins_instances(&self) -> bool {
+        false
+    }
 }
 
 /// SQL and its parameters. The SQL is `'static`, so no input can end up in it.

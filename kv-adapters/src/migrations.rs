@@ -3,10 +3,11 @@
 use crate::{Database, Statement, StoreError};
 
 /// Version `n` is the `n`th. A released migration never changes.
-const MIGRATIONS: [&str; 3] = [
+const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/0001_initial.sql"),
     include_str!("../migrations/0002_gate.sql"),
     include_str!("../migrations/0003_opensite.sql"),
+    include_str!("../migrations/0004_tenants.sql"),
 ];
 
 /// Brings the database up to date. Any number of callers may race.

@@ -128,7 +128,8 @@ pub(crate) fn wasm_target_dir() -> PathBuf {
     target_dir().join("wasm")
 }
 
-pub(crate) fn npm_program(name: &str) -> PathBuf {
+/// A program from the checkout's npm packages.
+pub fn npm_program(name: &str) -> PathBuf {
     root().join("node_modules/.bin").join(name)
 }
 

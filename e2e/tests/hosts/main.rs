@@ -5,10 +5,12 @@ mod auth;
 mod bad_input;
 mod bad_origins;
 mod caching;
+mod client;
 mod discovery;
 mod extracting;
 mod fetching;
 mod index;
+mod keys;
 mod operating;
 mod outages;
 mod pages;
@@ -18,6 +20,7 @@ mod real_pages;
 mod records;
 mod settings;
 mod sitemaps;
+mod tenants;
 mod walks;
 
 use std::sync::{Arc, LazyLock};
@@ -39,17 +42,20 @@ const SHARED: &[(&str, Shared)] = &[
     ("discovery", discovery::TESTS),
     ("extracting", extracting::TESTS),
     ("fetching", fetching::TESTS),
+    ("keys", keys::TESTS),
     ("outages", outages::TESTS),
     ("pages", pages::TESTS),
     ("browser", pages::IN_CHROMIUM),
     ("records", records::TESTS),
     ("real_pages", real_documents::TESTS),
     ("real_pages", real_pages::TESTS),
+    ("tenants", tenants::TESTS),
     ("walks", walks::TESTS),
 ];
 const SEPARATE: &[(&str, Separate)] = &[
     ("politeness", politeness::TESTS),
     ("bad_origins", bad_origins::TESTS),
+    ("keys", keys::ALONE),
     ("index", index::TESTS),
     ("sitemaps", sitemaps::TESTS),
     ("operating", operating::TESTS),
@@ -61,6 +67,11 @@ fn main() {
         vec![trial("spin::the_component_builds_and_is_valid".to_owned(), None, || {
             assert!(build(Host::Spin).is_file())
         })];
+    trials.push(trial(
+        "worker::client::its_tests_pass_and_its_package_works".to_owned(),
+        None,
+        client::its_tests_pass_and_its_package_works,
+    ));
     for host in HOSTS {
         // The last test to let go of the deployment stops it.
         let deployment = Arc::new(LazyLock::new(move || Deployment::start(host, &[])));

@@ -89,6 +89,7 @@ fn what_people_paste_is_one_address(service: &Deployment) {
     service.origin.serve(url, titled("Books", ""));
     for typed in [
         "bücher.test/café",
+        "<https://bücher.test/café>",
         "  HTTPS://BÜCHER.test/caf%c3%a9#top\n",
         "xn--bcher-kva.test./café?utm_source=chat",
     ] {
@@ -103,6 +104,8 @@ fn what_people_paste_is_one_address(service: &Deployment) {
     service.record("http://ported.test:8080").ok();
     assert_eq!(service.visit("/api/v1/sites/ported.test:8080/").ok()["title"], "Ported");
 
+    assert_eq!(service.visit(&format!("/api/v1/sites/{}", encode(url))).ok()["url"], url);
+    service.record("https://https://a.test").assert_error(400, "invalid_url", "two schemes");
     service.visit("/api/v1/sites").assert_error(400, "invalid_url", "missing");
     service.visit("/api/v1/sites?url=a.test/?b=1&c=2").assert_error(
         400,

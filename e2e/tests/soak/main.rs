@@ -1,5 +1,6 @@
 //! The long runs, which stay out of CI: `cargo xtask soak [FILTER]`.
 
+mod openapi;
 mod sitemap;
 
 use libtest_mimic::Arguments;
@@ -16,5 +17,13 @@ fn main() {
     };
     // One at a time, so that each run's figures are its own.
     let arguments = Arguments { test_threads: Some(1), ..Arguments::from_args() };
-    libtest_mimic::run(&arguments, HOSTS.into_iter().flat_map(on).collect()).exit();
+    libtest_mimic::run(
+        &arguments,
+        HOSTS
+            .into_iter()
+            .flat_map(on)
+            .chain([trial("native::schemathesis".to_owned(), None, openapi::schemathesis)])
+            .collect(),
+    )
+    .exit();
 }

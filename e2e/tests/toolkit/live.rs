@@ -45,6 +45,8 @@ fn a_snapshot_saves_and_declares_a_page_with_its_follow_ups() {
             .all(|file| !std::fs::read_to_string(file.unwrap().path()).unwrap().contains("s3cret"))
     );
 
+    author.write("wall.html", "<h1>Log in</h1>");
+    author.run(&["snapshot", URL, "--file", "wall.html"]).expect(1, &["left as it was"]);
     author.run(&["snapshot", "example.com/articles/missing"]).expect(1, &["404", "--error-case"]);
     author
         .run(&["snapshot", "example.com/articles/missing", "--error-case"])

@@ -2,6 +2,7 @@
 //! It exits with 0 on success, 1 on a failed result and 2 on wrong usage.
 
 mod author;
+mod describe;
 mod extract;
 mod listen;
 mod local;
@@ -43,6 +44,10 @@ enum Command {
     Test(author::test::Args),
     /// Fetches the fixtures' URLs again, and reports drift
     Check(author::live::Args),
+    /// Prints the OpenAPI document of the service
+    Openapi(describe::OpenapiArgs),
+    /// Prints each site's TypeScript types, for the client
+    Types(describe::TypesArgs),
     /// Prints the JSON Schema of site.toml, for editors
     Schema,
     /// Prints a shell's completions
@@ -82,6 +87,8 @@ pub fn run_with(own: Vec<Package>) -> ExitCode {
         Command::Build(folders) => author::dist::run(&folders),
         Command::Test(args) => author::test::run(&args),
         Command::Check(args) => author::live::run(&args),
+        Command::Openapi(args) => describe::openapi(&args, own),
+        Command::Types(args) => describe::types(&args, own),
         Command::Schema => print(sitely_site::DEFINITION_SCHEMA.trim_end()),
         Command::Completions { shell } => {
             let mut script = Vec::new();

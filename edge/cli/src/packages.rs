@@ -15,15 +15,19 @@ pub(crate) fn service(
     own: Vec<Package>,
     setting: impl Fn(&str) -> Option<String>,
 ) -> Result<Service> {
+    Service::new(setting, all(paths, own)?).map_err(usage)
+}
+
+pub(crate) fn all(paths: &[PathBuf], own: Vec<Package>) -> Result<Vec<Package>> {
     let sites = load(paths)?;
     let mut packages: Vec<_> = sitely_bundled::packages().into_iter().chain(own).collect();
     packages.retain(|built_in| !sites.iter().any(|site| built_in.clashes_with(site)));
     packages.extend(sites.into_iter().map(Package::from));
-    Service::new(setting, packages).map_err(usage)
+    Ok(packages)
 }
 
 /// Each path is a package's folder, a folder of packages, or a built `site.json`.
-pub(crate) fn load(paths: &[PathBuf]) -> Result<Vec<Site>> {
+fn load(paths: &[PathBuf]) -> Result<Vec<Site>> {
     let mut sites = Vec::new();
     for path in paths {
         if path.extension().is_some_and(|extension| extension == "json") {

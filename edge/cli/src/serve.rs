@@ -106,5 +106,6 @@ async fn walk(service: &Service, host: &Host) -> Result<()> {
             _ = tokio::time::timeout(WALK_INTERVAL, stopped.recv()).await;
         }
     }
+    service.flush(host).await;
     Ok(())
 }

@@ -36,7 +36,7 @@ pub struct SitemapEntry {
 }
 
 impl Sitemap {
-    /// Reads a file, which may be gzipped.
+    /// Reads a file, which may be gzipped. It is XML, or one URL to a line.
     pub fn parse(file: &[u8]) -> Self {
         let mut sitemap = Self::default();
         let read = if file.starts_with(&[0x1f, 0x8b]) {
@@ -47,7 +47,21 @@ impl Sitemap {
         Self { problem: read.err().map(|error| error.to_string()), ..sitemap }
     }
 
-    fn read(&mut self, xml: impl BufRead) -> Result<(), Box<dyn std::error::Error>> {
+    fn push(&mut self, entry: SitemapEntry) -> Result<(), Box<dyn std::error::Error>> {
+        if self.entries.len() == MAX_ENTRIES {
+            return Err(format!("it has more than the limit of {MAX_ENTRIES} entries").into());
+        }
+        self.entries
+            .extend((1..=MAX_LOCATION_BYTES).contains(&entry.location.len()).then_some(entry));
+        Ok(())
+    }
+
+    fn read(&mut self, mut xml: impl BufRead) -> Result<(), Box<dyn std::error::Error>> {
+        if xml.fill_buf()?.starts_with(b"http") {
+            return xml.lines().try_for_each(|line| {
+                self.push(SitemapEntry { location: line?.trim().to_owned(), changed_by: None })
+            });
+        }
         let (mut reader, mut buffer) = (quick_xml::Reader::from_reader(xml), Vec::new());
         reader.config_mut().allow_dangling_amp = true;
         let (mut depth, mut text, mut entry) = (0, String::new(), SitemapEntry::default());
@@ -72,20 +86,9 @@ impl Sitemap {
                 // Depth keeps out the `loc` of a page's images.
                 Event::End(element) => {
                     match (depth, element.local_name().as_ref()) {
-                        (3, "loc") if text.trim().len() <= MAX_LOCATION_BYTES => {
-                            entry.location = text.trim().to_owned()
-                        }
+                        (3, "loc") => entry.location = text.trim().to_owned(),
                         (3, "lastmod") => entry.changed_by = changed_by(text.trim()),
-                        (2, _) if self.entries.len() == MAX_ENTRIES => {
-                            return Err(format!(
-                                "it has more than the limit of {MAX_ENTRIES} entries"
-                            )
-                            .into());
-                        }
-                        (2, _) => self.entries.extend(
-                            Some(std::mem::take(&mut entry))
-                                .filter(|entry| !entry.location.is_empty()),
-                        ),
+                        (2, _) => self.push(std::mem::take(&mut entry))?,
                         (1, _) => return Ok(()),
                         _ => {}
                     }

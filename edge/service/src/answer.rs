@@ -6,6 +6,7 @@ use std::fmt::Display;
 use http::{HeaderName, HeaderValue, Response, StatusCode, header};
 use serde::Serialize;
 use sitely_fetch::Failure;
+use sitely_kv_adapters::{Platform, StoreError};
 use sitely_site::TargetError;
 
 pub(crate) type Answer = Result<Response<String>, ApiError>;
@@ -17,6 +18,21 @@ pub(crate) fn json(status: StatusCode, body: &impl Serialize) -> Response<String
     response
         .headers_mut()
         .insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    response
+}
+
+/// A stored time, as answers give it.
+pub(crate) fn iso(milliseconds: i64) -> String {
+    format!("{:.3}", jiff::Timestamp::from_millisecond(milliseconds).unwrap_or_default())
+}
+
+pub(crate) fn ok(body: &impl Serialize) -> Answer {
+    Ok(json(StatusCode::OK, body))
+}
+
+pub(crate) fn empty(status: StatusCode) -> Response<String> {
+    let mut response = Response::new(String::new());
+    *response.status_mut() = status;
     response
 }
 
@@ -46,6 +62,8 @@ pub(crate) struct ApiError {
     retry_after: Option<u64>,
     #[serde(skip)]
     header: Option<Box<(HeaderName, String)>>,
+    #[serde(skip)]
+    cause: Option<Box<StoreError>>,
 }
 
 impl ApiError {
@@ -56,6 +74,7 @@ impl ApiError {
             message: message.to_string(),
             retry_after: None,
             header: None,
+            cause: None,
         }
     }
 
@@ -63,7 +82,24 @@ impl ApiError {
         let kind = serde_json::json!(failure.kind).as_str().unwrap_or_default().to_owned().into();
         let wait = failure.retry_after.map(|wait| wait.as_secs_f64().ceil().max(1.0) as u64);
         let retry_after = wait.or((status == StatusCode::TOO_MANY_REQUESTS).then_some(1));
-        Self { status, kind, message: failure.message, retry_after, header: None }
+        Self { status, kind, message: failure.message, retry_after, header: None, cause: None }
+    }
+
+    pub(crate) fn caused_by(self, cause: StoreError) -> Self {
+        Self { cause: Some(Box::new(cause)), ..self }
+    }
+
+    /// Logs the backend's failure that is behind it, if one is.
+    pub(crate) fn log_cause(&self, platform: &Platform) {
+        self.cause.iter().for_each(|cause| _ = platform.forgive::<()>(Err(*cause.clone())));
+    }
+
+    pub(crate) fn forbidden(kind: &'static str, message: impl Display) -> Self {
+        Self::new(StatusCode::FORBIDDEN, kind, message)
+    }
+
+    pub(crate) fn conflict(kind: &'static str, message: impl Display) -> Self {
+        Self::new(StatusCode::CONFLICT, kind, message)
     }
 
     /// Gives any body this error's status and headers.

@@ -1,10 +1,9 @@
 //! A response fetched whole, for the authors' tools.
 
-use sitely_fetch::{Errand, Failure, FailureKind, FetchRequest, Fetched, Terms};
+use sitely_fetch::{Errand, Failure, FetchRequest, Fetched, Terms};
 use sitely_site::{CHECKED_BYTES, Response, Target};
 use url::Url;
 
-use crate::call::Call;
 use crate::extract::{pace_of, request_headers};
 use crate::{Host, Service};
 
@@ -31,10 +30,6 @@ impl Service {
         host: &Host,
         capture: Capture<'_>,
     ) -> Result<(Response, Vec<u8>), Failure> {
-        let call = Call::new::<()>(self, host, None);
-        call.snapshot()
-            .await
-            .map_err(|error| Failure::new(FailureKind::GateUnavailable, error.message))?;
         let (site, mut terms) = (capture.target.site, Terms::default());
         terms.errand = if capture.obeys_robots { Errand::Page } else { Errand::Snapshot };
         let request = FetchRequest {
@@ -53,6 +48,6 @@ impl Service {
                 body,
             ))
         };
-        call.fetcher().fetch_on(terms, &request, read).await
+        self.fetching(host, async |call| call.fetcher().fetch_on(terms, &request, read).await).await
     }
 }

@@ -10,18 +10,13 @@ use async_trait::async_trait;
 use sitely_kv_adapters::gate::{Gate, Kind};
 use sitely_kv_adapters::{Database, HotCache, Row, Statement, StoreError};
 
-use crate::auth::has_admin_secret;
+use crate::auth::{Authority, authority};
 use crate::call::Call;
 
 pub(crate) async fn inject(mut call: Call<'_>) -> Call<'_> {
-    let names = call
-        .header("x-sitely-fault")
-        .filter(|_| has_admin_secret(&call))
-        .unwrap_or_default()
-        .to_owned();
-    // The outage strikes a running instance. Spin may have started this one for this very request.
-    if !names.is_empty() {
-        let _ = call.snapshot().await;
+    let Some(names) = call.header("x-sitely-fault").map(str::to_owned) else { return call };
+    if !matches!(authority(&call).await, Ok(Authority::Operator)) {
+        return call;
     }
     for name in names.split(',').map(str::trim) {
         match name {

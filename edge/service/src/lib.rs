@@ -6,22 +6,29 @@ mod answer;
 mod auth;
 mod call;
 mod capture;
+mod catalog;
+mod cors;
 mod extract;
 #[cfg(feature = "faults")]
 mod faults;
+mod journal;
 mod maintenance;
+mod openapi;
 mod opensite;
 mod pages;
 mod routes;
 mod seal;
 mod settings;
 mod snapshot;
+mod tenant;
+mod usage;
 
 use std::net::IpAddr;
 use std::rc::Rc;
 use std::sync::Mutex;
 
 use http::{Method, Request, Response};
+use serde_json::json;
 use sitely_fetch::{ByteStream, Failure, FailureKind, Transport};
 use sitely_kv_adapters::Platform;
 use sitely_opensite::Record;
@@ -31,6 +38,8 @@ use url::Url;
 use crate::answer::ApiError;
 use crate::call::Call;
 pub use crate::capture::Capture;
+use crate::journal::Journal;
+pub use crate::openapi::document as openapi;
 pub use crate::settings::{SettingError, Settings};
 use crate::snapshot::SnapshotCell;
 
@@ -56,7 +65,7 @@ pub struct Service {
     registry: Registry,
     router: routes::Router,
     snapshot: SnapshotCell,
-    last_origin: Mutex<Option<String>>,
+    last_origin: Mutex<Option<Url>>,
 }
 
 /// Why the service cannot start.
@@ -99,19 +108,42 @@ impl Service {
 
     /// Answers one request. Every failure is an answer too.
     pub async fn handle(&self, host: &Host, request: Request<ByteStream>) -> Response<String> {
-        let call = Call::new(self, host, Some(&request));
-        #[cfg(feature = "faults")]
-        let call = faults::inject(call).await;
-        let wants_body = request.method() != Method::HEAD;
-        let answer = routes::dispatch(&call, request).await;
-        call.finish(answer).map(|body| if wants_body { body } else { String::new() })
+        let (journal, (head, body)) = (Journal::open(&host.platform), request.into_parts());
+        let answer = match Call::begin(self, host, &journal, Some(&head)).await {
+            Ok(call) => {
+                #[cfg(feature = "faults")]
+                let call = faults::inject(call).await;
+                routes::dispatch(&call, &head, body).await
+            }
+            Err(error) => {
+                error.log_cause(&journal.platform);
+                journal.log("error", &error.kind);
+                error.into()
+            }
+        };
+        journal
+            .close(answer)
+            .map(|body| if head.method == Method::HEAD { String::new() } else { body })
     }
 
-    /// Deletes what has expired: slices of it, until there is no more or ten are done.
+    /// Deletes what has expired, and collects usage: slices of it, until there is no more or ten are done.
     pub async fn maintain(&self, host: &Host) {
-        let call = Call::new::<()>(self, host, None);
         for _ in 0..10 {
-            if !maintenance::sweep(&call).await.is_ok_and(|swept| swept.more) {
+            if !self
+                .unasked(host, async |call| maintenance::sweep(call).await)
+                .await
+                .is_ok_and(|swept| swept.more)
+            {
+                break;
+            }
+        }
+    }
+
+    /// Stores the usage that only this process knows of. For a server that is about to stop.
+    pub async fn flush(&self, host: &Host) {
+        let (platform, started) = (&host.platform, host.platform.runtime.now());
+        for _ in 0..50 {
+            if platform.forgive(usage::collect(platform, started, None, None).await) != Some(true) {
                 break;
             }
         }
@@ -120,18 +152,16 @@ impl Service {
     /// Does one slice of the sitemap walks, and says whether another could follow at once. It ends
     /// early, between two pages, once `stop` says so.
     pub async fn walk_sitemaps(&self, host: &Host, stop: &dyn Fn() -> bool) -> bool {
-        let call = Call::new::<()>(self, host, None);
-        let walked = opensite::walker::run_slice(&call, stop).await;
+        let (walked, runtime) = (
+            self.unasked(host, async |call| opensite::walker::run_slice(call, stop).await).await,
+            &host.platform.runtime,
+        );
         let line = match &walked {
             Ok(walked) if walked.is_empty() => return walked.more,
-            Ok(walked) => {
-                serde_json::json!({"level": "info", "time": call.started, "walk": walked})
-            }
-            Err(error) => {
-                serde_json::json!({"level": "warn", "time": call.started, "message": error.message})
-            }
+            Ok(walked) => json!({"level": "info", "time": runtime.now(), "walk": walked}),
+            Err(error) => json!({"level": "warn", "time": runtime.now(), "message": error.message}),
         };
-        call.platform.runtime.log(&line.to_string());
+        runtime.log(&line.to_string());
         walked.is_ok_and(|walked| walked.more)
     }
 
@@ -140,18 +170,33 @@ impl Service {
     /// # Errors
     /// The page cannot be fetched, for a reason other than that it is blocked or gone.
     pub async fn read(&self, host: &Host, url: &Url) -> Result<Record, Failure> {
-        let call = Call::new::<()>(self, host, None);
-        let index = opensite::Index::of(&call).await;
-        index
-            .map_err(|error| Failure::new(FailureKind::GateUnavailable, error.message))?
-            .read_once(url)
-            .await
+        self.fetching(host, async |call| opensite::Index::of(call).read_once(url).await).await
     }
 
     /// Answers as `GET /v1/extract?<query>` would, but without a key. For the command line.
     pub async fn extract(&self, host: &Host, query: &str) -> Response<String> {
-        routes::extract::by_query(&Call::new::<()>(self, host, None), query)
+        self.unasked(host, async |call| routes::extract::by_query(call, query).await)
             .await
             .unwrap_or_else(Response::from)
+    }
+
+    /// Does work that no request asked for, as the root tenant.
+    async fn unasked<T>(
+        &self,
+        host: &Host,
+        work: impl AsyncFnOnce(&Call<'_>) -> Result<T, ApiError>,
+    ) -> Result<T, ApiError> {
+        let journal = Journal::open(&host.platform);
+        let done = async { work(&Call::begin(self, host, &journal, None).await?).await };
+        done.await.inspect_err(|error| error.log_cause(&journal.platform))
+    }
+
+    async fn fetching<T>(
+        &self,
+        host: &Host,
+        work: impl AsyncFnOnce(&Call<'_>) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let done = self.unasked(host, async |call| Ok(work(call).await)).await;
+        done.map_err(|error| Failure::new(FailureKind::GateUnavailable, error.message))?
     }
 }

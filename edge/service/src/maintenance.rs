@@ -6,9 +6,10 @@ use sitely_kv_adapters::sweep_cache_rows;
 use crate::answer::ApiError;
 use crate::call::Call;
 use crate::opensite::{self, walker};
+use crate::{tenant, usage};
 
 /// D1 runs one query at a time, so a larger delete would hold up requests.
-const ROWS_PER_SLICE: usize = 1000;
+pub(crate) const ROWS_PER_SLICE: usize = 1000;
 /// Spin has to read each value to learn its expiry.
 const HOT_ENTRIES_PER_SLICE: usize = 200;
 
@@ -34,17 +35,24 @@ pub(crate) async fn run_slice(call: &Call<'_>) -> Result<Swept, ApiError> {
 }
 
 pub(crate) async fn sweep(call: &Call<'_>) -> Result<Swept, ApiError> {
-    call.snapshot().await?;
     let platform = &call.platform;
-    let cache_rows = sweep_cache_rows(platform, ROWS_PER_SLICE)
-        .await
-        .map_err(|error| call.unavailable(error))?;
-    let records =
-        opensite::sweep(call, ROWS_PER_SLICE).await.map_err(|error| call.unavailable(error))?;
+    let cache_rows = sweep_cache_rows(platform, ROWS_PER_SLICE).await?;
+    let records = opensite::sweep(call, ROWS_PER_SLICE).await?;
     let hot_entries =
         platform.forgive(platform.hot_cache.sweep(HOT_ENTRIES_PER_SLICE).await).flatten();
     let gate_cells = platform.forgive(platform.gate.sweep(ROWS_PER_SLICE).await).flatten();
-    let more = cache_rows.max(records) == ROWS_PER_SLICE
+    let more_usage = usage::collect(
+        platform,
+        call.now().checked_sub(usage::COLLECTED_EVERY).unwrap_or_default(),
+        None,
+        None,
+    )
+    .await?;
+    let more_tenants = tenant::sweep(platform, ROWS_PER_SLICE).await?;
+    let old_usage = usage::sweep(platform, ROWS_PER_SLICE).await?;
+    let more = cache_rows.max(records).max(old_usage) == ROWS_PER_SLICE
+        || more_usage
+        || more_tenants
         || gate_cells >= Some(ROWS_PER_SLICE)
         || hot_entries >= Some(HOT_ENTRIES_PER_SLICE / 2);
     Ok(Swept { cache_rows, records, hot_entries, gate_cells, walk: None, more })

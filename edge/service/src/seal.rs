@@ -6,7 +6,7 @@ use hmac::{Hmac, Mac};
 use sha2::Sha256;
 
 use crate::call::Call;
-use crate::snapshot::{STORED_KEY_VERSION, Snapshot, derive_mac};
+use crate::snapshot::{STORED_KEY_VERSION, derive_mac};
 
 /// The key version that stands for `SIGNING_SECRET`.
 const SETTING_KEY_VERSION: u8 = 0;
@@ -19,15 +19,10 @@ pub(crate) struct Seal {
 
 impl Seal {
     /// A token opens only for the same `purpose` and the same things that it is `bound_to`.
-    pub(crate) fn new(
-        call: &Call<'_>,
-        snapshot: &Snapshot,
-        purpose: &str,
-        bound_to: &[&[u8]],
-    ) -> Self {
+    pub(crate) fn new(call: &Call<'_>, purpose: &str, bound_to: &[&[u8]]) -> Self {
         let (version, mac) = match &call.settings.signing_secret {
             Some(secret) => (SETTING_KEY_VERSION, derive_mac(secret.as_bytes(), purpose)),
-            None => (STORED_KEY_VERSION, snapshot.stored_mac(purpose)),
+            None => (STORED_KEY_VERSION, call.snapshot.stored_mac(purpose)),
         };
         Self {
             version,

@@ -20,6 +20,7 @@ pub struct Settings {
     pub(crate) key_requests_per_minute: u32,
     pub(crate) address_requests_per_minute: u32,
     pub(crate) client_address_header: Option<HeaderName>,
+    pub(crate) cors_origins: Vec<String>,
     pub(crate) opensite: IndexSettings,
     pub(crate) request_timeout: Duration,
     pub(crate) max_walk_pages: usize,
@@ -58,6 +59,7 @@ impl Settings {
         "BATCH_MAX_ENTRIES",
         "CACHE_STALE_GRACE_MS",
         "CLIENT_IP_HEADER",
+        "CORS_ORIGINS",
         "EXTRACT_MAX_DEPTH",
         "EXTRACT_MAX_LIST_ITEMS",
         "EXTRACT_MAX_NODES",
@@ -107,6 +109,12 @@ impl Settings {
             let origins: Option<Vec<_>> = items(list).map(origin).collect();
             origins.ok_or("origins such as https://example.com, separated by commas")
         };
+        let cors_origins = |list: &str| {
+            let origins: Option<Vec<_>> =
+                items(list).filter(|item| *item != "none").map(crate::cors::parse_origin).collect();
+            origins
+                .ok_or("`*`, `none`, or origins such as https://example.com, separated by commas")
+        };
         let public_url =
             |text: &str| sitely_site::parse_url(text).map_err(|_| "an http or https URL");
         let user_agent =
@@ -126,6 +134,9 @@ impl Settings {
             )?,
             client_address_header: source
                 .parse("CLIENT_IP_HEADER", |name| name.parse().map_err(|_| "a header's name"))?,
+            cors_origins: source
+                .parse("CORS_ORIGINS", cors_origins)?
+                .unwrap_or(vec!["*".to_owned()]),
             opensite: IndexSettings {
                 needs_key: source.either("OPENSITE_ACCESS", "public", "key")?,
                 retention: source.millis(

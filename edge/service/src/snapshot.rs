@@ -1,5 +1,6 @@
 //! What every request needs from the database, kept per isolate so that few have to ask.
 
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -8,15 +9,19 @@ use jiff::Timestamp;
 use sha2::Sha256;
 use sitely_kv_adapters::{Platform, Statement, StoreError, elapsed, migrate};
 
+use crate::tenant::Tenant;
+
 const MAX_AGE: Duration = Duration::from_secs(60);
 
 /// The version of the signing key that is made at first start.
 pub(crate) const STORED_KEY_VERSION: u8 = 1;
 
 pub(crate) struct Snapshot {
-    pub(crate) root_tenant: String,
+    revision: i64,
+    pub(crate) root: Arc<Tenant>,
+    pub(crate) by_name: HashMap<String, Arc<Tenant>>,
+    pub(crate) by_hostname: HashMap<String, Arc<Tenant>>,
     stored_secret: String,
-    loaded_at: Timestamp,
 }
 
 impl Snapshot {
@@ -26,10 +31,9 @@ impl Snapshot {
     }
 
     async fn load(Platform { database, runtime, .. }: &Platform) -> Result<Self, StoreError> {
-        migrate(database.as_ref()).await?;
-        let now = runtime.now();
+        // The revision is read first, so that a change in mid-load is loaded again.
         let read = || {
-            let sql = "SELECT tenants.id, secret FROM tenants, signing_keys WHERE name = '' AND version = ?1";
+            let sql = "SELECT number, secret FROM revision, signing_keys WHERE version = ?1";
             database.query(Statement::new(sql).bind(i64::from(STORED_KEY_VERSION)))
         };
         let mut rows = read().await?;
@@ -44,15 +48,28 @@ impl Snapshot {
             let key = key
                 .bind(i64::from(STORED_KEY_VERSION))
                 .bind(hex::encode(runtime.random()))
-                .bind(now);
-            database.batch(vec![tenant.bind(runtime.random_id()).bind(now), key]).await?;
+                .bind(runtime.now());
+            database.batch(vec![tenant.bind(runtime.random_id()).bind(runtime.now()), key]).await?;
             rows = read().await?;
         }
-        let row = rows.first().ok_or(StoreError::database("the root tenant is missing"))?;
+        let row = rows.first().ok_or(StoreError::database("the signing key is missing"))?;
+        let tenants = Tenant::load_all(database.as_ref()).await?.into_iter().map(Arc::new);
+        let mut by_name: HashMap<_, _> =
+            tenants.map(|tenant| (tenant.name.clone(), tenant)).collect();
+        let hostnames = |tenant: &Arc<Tenant>| {
+            tenant
+                .settings
+                .hostnames
+                .iter()
+                .map(|hostname| (hostname.clone(), Arc::clone(tenant)))
+                .collect::<Vec<_>>()
+        };
         Ok(Self {
-            root_tenant: row.text(0)?.to_owned(),
+            revision: row.integer(0)?,
+            root: by_name.remove("").ok_or(StoreError::database("the root tenant is missing"))?,
+            by_hostname: by_name.values().flat_map(hostnames).collect(),
+            by_name,
             stored_secret: row.text(1)?.to_owned(),
-            loaded_at: now,
         })
     }
 }
@@ -69,22 +86,60 @@ pub(crate) fn derive_mac(secret: &[u8], purpose: &str) -> Hmac<Sha256> {
 
 /// Holds plain data, and is never locked across an await: on Workers one request cannot wake another.
 #[derive(Default)]
-pub(crate) struct SnapshotCell(Mutex<Option<Arc<Snapshot>>>);
+pub(crate) struct SnapshotCell(Mutex<Option<(Arc<Snapshot>, Timestamp)>>);
 
 impl SnapshotCell {
+    /// One that is a minute old at most.
     pub(crate) async fn get(&self, platform: &Platform) -> Result<Arc<Snapshot>, StoreError> {
-        let slot = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let kept = slot().clone();
-        if let Some(kept) =
-            kept.as_ref().filter(|kept| elapsed(kept.loaded_at, platform.runtime.now()) < MAX_AGE)
-        {
-            return Ok(Arc::clone(kept));
-        }
-        match (Snapshot::load(platform).await, kept) {
-            (Ok(loaded), _) => Ok(Arc::clone(slot().insert(Arc::new(loaded)))),
-            (Err(error), None) => Err(error),
+        match self.kept() {
+            Some((kept, checked_at))
+                if elapsed(checked_at, platform.runtime.now()) < MAX_AGE
+                    && !platform.database.joins_instances() =>
+            {
+                Ok(kept)
+            }
             // A database that is down has not changed either.
-            (Err(error), Some(kept)) => Ok(platform.forgive(Err(error)).unwrap_or(kept)),
+            Some((kept, _)) => Ok(platform.forgive(self.current(platform).await).unwrap_or(kept)),
+            None => self.current(platform).await,
         }
+    }
+
+    /// The database's own.
+    pub(crate) async fn current(&self, platform: &Platform) -> Result<Arc<Snapshot>, StoreError> {
+        let (now, database) = (platform.runtime.now(), platform.database.as_ref());
+        let unchanged = match self.kept() {
+            None => migrate(database).await.map(|()| None)?,
+            Some((kept, _)) => {
+                let rows = database.query(Statement::new("SELECT number FROM revision")).await?;
+                rows.first().is_some_and(|row| row.integer(0) == Ok(kept.revision)).then_some(kept)
+            }
+        };
+        let snapshot = match unchanged {
+            Some(kept) => kept,
+            None => Arc::new(Snapshot::load(platform).await?),
+        };
+        let mut slot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        // A slow load must not replace a later one.
+        if slot.as_ref().is_none_or(|(kept, checked_at)| {
+            kept.revision <= snapshot.revision || *checked_at < now
+        }) {
+            *slot = Some((Arc::clone(&snapshot), now));
+        }
+        Ok(snapshot)
+    }
+
+    /// Changes what a snapshot holds. This isolate sees it at once, and the others within a minute.
+    pub(crate) async fn change(
+        &self,
+        platform: &Platform,
+        mut statements: Vec<Statement>,
+    ) -> Result<Arc<Snapshot>, StoreError> {
+        statements.push(Statement::new("UPDATE revision SET number = number + 1"));
+        platform.database.batch(statements).await?;
+        self.current(platform).await
+    }
+
+    fn kept(&self) -> Option<(Arc<Snapshot>, Timestamp)> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 }

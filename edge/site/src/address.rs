@@ -30,7 +30,11 @@ pub struct UrlError {
 pub fn parse_url(text: &str) -> Result<Url, UrlError> {
     let fail = |reason: &str| UrlError { url: quoted(text), reason: reason.to_owned() };
     let too_long = || fail(&format!("it is longer than the limit of {MAX_URL_BYTES} bytes"));
-    let text = text.trim();
+    // As mail and chat programs wrap it.
+    let unwrapped = [('<', '>'), ('"', '"'), ('\'', '\''), ('“', '”')]
+        .into_iter()
+        .find_map(|(open, close)| text.trim().strip_prefix(open)?.strip_suffix(close));
+    let text = unwrapped.unwrap_or(text).trim();
     if text.len() > MAX_URL_BYTES {
         return Err(too_long());
     }
@@ -47,8 +51,11 @@ pub fn parse_url(text: &str) -> Result<Url, UrlError> {
     if !matches!(url.scheme(), "http" | "https") {
         return Err(fail("only http and https are read"));
     }
+    if matches!(url.host_str(), Some("http" | "https")) {
+        return Err(fail("it has two schemes"));
+    }
     if !url.username().is_empty() || url.password().is_some() {
-        let url = quoted(url.host_str().unwrap_or_default());
+        let url = quoted(&format!("…@{}", url.host_str().unwrap_or_default()));
         return Err(UrlError { url, reason: "it carries a user name or password".to_owned() });
     }
     if let Some(host) = url.domain().and_then(|domain| domain.strip_suffix('.')).map(str::to_owned)

@@ -160,6 +160,14 @@ impl Page {
         self.patterns.iter().map(Pattern::to_string).collect()
     }
 
+    /// The params of each pattern.
+    pub fn param_sets(&self) -> Vec<Vec<&str>> {
+        self.patterns
+            .iter()
+            .map(|pattern| pattern.params().filter(|&name| name != "locale").collect())
+            .collect()
+    }
+
     /// A JSON Schema of the params. One is required if every pattern has it.
     pub fn params_schema(&self) -> Value {
         let mut properties = serde_json::Map::new();

@@ -10,7 +10,7 @@ use crate::{after, elapsed};
 
 const MINUTE: Duration = Duration::from_secs(60);
 /// How long a key is taken for valid before the database is asked again.
-const VOUCHED_FOR: Duration = Duration::from_secs(3600);
+pub const VOUCHED_FOR: Duration = Duration::from_secs(3600);
 
 /// A token bucket that holds a minute's requests. It also remembers that its key is valid, so that
 /// most requests need no database.

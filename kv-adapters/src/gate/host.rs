@@ -103,6 +103,29 @@ struct OpenBreaker {
     probe: Option<String>,
 }
 
+/// A [`HostGate`] as an operator sees it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct HostState {
+    /// `closed`, `open` or `probing`.
+    pub breaker: String,
+    /// When an open breaker lets a probe through.
+    pub open_until: Option<Timestamp>,
+    /// The calls in the breaker's window.
+    pub recent_calls: usize,
+    /// Those of them that failed.
+    pub recent_failures: usize,
+    /// The requests under way.
+    pub in_flight: usize,
+    /// When the bucket has its token again, if it has none now.
+    pub next_token_at: Option<Timestamp>,
+    /// When a pause that the host asked for ends.
+    pub paused_until: Option<Timestamp>,
+    /// What the rate is divided by.
+    pub slowdown: f64,
+}
+
 impl Machine for HostGate {
     const KIND: Kind = Kind::Host;
     type Event = HostEvent;
@@ -134,6 +157,24 @@ impl Machine for HostGate {
 }
 
 impl HostGate {
+    pub(super) fn state(&self, now: Timestamp) -> HostState {
+        let to_come = |time: Timestamp| Some(time).filter(|time| now < *time);
+        let open_until = self.breaker.as_ref().map(|open| to_come(open.until));
+        let recent = self.calls.iter().filter(|(ended, _)| elapsed(*ended, now) < WINDOW);
+        HostState {
+            breaker: open_until
+                .map_or("closed", |until| until.map_or("probing", |_| "open"))
+                .to_owned(),
+            open_until: open_until.flatten(),
+            recent_calls: recent.clone().count(),
+            recent_failures: recent.filter(|(_, failed)| *failed).count(),
+            in_flight: self.slots.values().filter(|lease| now < **lease).count(),
+            next_token_at: to_come(self.next_token),
+            paused_until: to_come(self.paused_until),
+            slowdown: self.slowdown_at(now),
+        }
+    }
+
     /// For a caller that answers to another breaker.
     pub(super) fn step_past_breaker(&mut self, event: HostEvent, now: Timestamp) -> Admission {
         let breaker = self.breaker.take();

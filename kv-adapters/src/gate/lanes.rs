@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Admission, HostEvent, HostGate, HostLimits, Kind, Machine};
+use super::{Admission, HostEvent, HostGate, HostLimits, HostState, Kind, Machine};
 
 /// A [`HostGate`], and one more for each lane. With no lanes, its state and events are a [`HostGate`]'s.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -58,5 +58,28 @@ impl Machine for LanedHost {
 
     fn expires_at(&self) -> Timestamp {
         self.lanes.values().map(Machine::expires_at).fold(self.shared.expires_at(), Timestamp::max)
+    }
+}
+
+/// Looks at a [`LanedHost`], and changes nothing.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct HostInspection(LanedHost);
+
+impl Machine for HostInspection {
+    const KIND: Kind = Kind::Host;
+    type Event = ();
+    /// The host's state, and each lane's.
+    type Decision = (HostState, BTreeMap<String, HostState>);
+
+    fn step(&mut self, (): (), now: Timestamp) -> Self::Decision {
+        (
+            self.0.shared.state(now),
+            self.0.lanes.iter().map(|(name, lane)| (name.clone(), lane.state(now))).collect(),
+        )
+    }
+
+    fn expires_at(&self) -> Timestamp {
+        self.0.expires_at()
     }
 }

@@ -3,6 +3,7 @@
 //! Each rule is a [`Machine`]: a pure step from state, event and time to a new state and a decision,
 //! written once. A backend only keeps named cells of state, and steps one cell at a time.
 
+mod account;
 mod budget;
 mod capacity;
 mod flight;
@@ -18,11 +19,12 @@ use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub use self::budget::{Budget, Spend, Spent};
+pub use self::account::{Account, AccountDecision, AccountEvent, DailyUsage, Usage};
+pub use self::budget::{Budget, Spend, Spent, VOUCHED_FOR};
 pub use self::capacity::{Capacity, CapacityEvent};
 pub use self::flight::{Flight, FlightEvent, FlightStatus};
-pub use self::host::{Admission, HostEvent, HostGate, HostLimits, Outcome};
-pub use self::lanes::{LanedEvent, LanedHost};
+pub use self::host::{Admission, HostEvent, HostGate, HostLimits, HostState, Outcome};
+pub use self::lanes::{HostInspection, LanedEvent, LanedHost};
 use crate::StoreError;
 
 /// How long a lease lasts unless it is renewed, and so how long a dead caller holds others up.
@@ -68,6 +70,11 @@ pub trait Machine: Default + Serialize + DeserializeOwned {
 
     /// When, with no further event, the state can be forgotten.
     fn expires_at(&self) -> Timestamp;
+
+    /// Whether the last step must outlive a restart, in a machine that may otherwise lose its last few seconds.
+    fn must_be_stored_now(&self) -> bool {
+        false
+    }
 }
 
 /// The machines there are.
@@ -75,7 +82,7 @@ pub trait Machine: Default + Serialize + DeserializeOwned {
 pub enum Kind {
     /// [`HostGate`] and [`LanedHost`]. Must outlive a restart.
     Host,
-    /// [`Budget`]. May lose its last few seconds.
+    /// [`Budget`] and [`Account`]. May lose its last few seconds.
     Budget,
     /// [`Flight`]. May be lost, at the cost of one more fetch.
     Flight,
@@ -90,6 +97,8 @@ pub(crate) struct Cell {
     pub(crate) state: String,
     #[serde(with = "jiff::fmt::serde::timestamp::millisecond::required")]
     pub(crate) expires_at: Timestamp,
+    #[serde(skip)]
+    pub(crate) is_urgent: bool,
 }
 
 impl Kind {
@@ -115,12 +124,17 @@ impl Kind {
             let decision = serde_json::to_string(&machine.step(serde_json::from_str(event)?, now))?;
             Ok((
                 decision,
-                Cell { state: serde_json::to_string(&machine)?, expires_at: machine.expires_at() },
+                Cell {
+                    state: serde_json::to_string(&machine)?,
+                    expires_at: machine.expires_at(),
+                    is_urgent: machine.must_be_stored_now(),
+                },
             ))
         }
         let stepped = match self {
+            Self::Host if event == "null" => step::<HostInspection>(cell, event, now),
             Self::Host => step::<LanedHost>(cell, event, now),
-            Self::Budget => step::<Budget>(cell, event, now),
+            Self::Budget => step::<Account>(cell, event, now),
             Self::Flight => step::<Flight>(cell, event, now),
             Self::Capacity => step::<Capacity>(cell, event, now),
         };

@@ -18,7 +18,10 @@ pub(crate) async fn read(
         .await?;
     let Some(row) = rows.first() else { return Ok((None, 0)) };
     let expires_at = Timestamp::from_millisecond(row.integer(1)?).map_err(StoreError::gate)?;
-    Ok((Some(Cell { state: row.text(0)?.to_owned(), expires_at }), row.integer(2)?))
+    Ok((
+        Some(Cell { state: row.text(0)?.to_owned(), expires_at, is_urgent: false }),
+        row.integer(2)?,
+    ))
 }
 
 /// Writes `version` of a cell, unless that one or a later is there already. Says whether it did.

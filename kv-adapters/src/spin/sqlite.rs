@@ -37,6 +37,10 @@ impl Database for Sqlite {
     }
 
     /// After a failure the connection is dropped, which rolls the transaction back.
+    fn joins_instances(&self) -> bool {
+        true
+    }
+
     async fn batch(&self, statements: Vec<Statement>) -> Result<(), StoreError> {
         let connection = self.connect().await?;
         for statement in [Statement::new("BEGIN IMMEDIATE")]

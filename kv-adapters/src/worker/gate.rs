@@ -90,11 +90,14 @@ impl DurableObject for GateCell {
         }
         let stepped = kind.step(self.kept.borrow().cell.as_ref(), &event, now());
         let (decision, next) = stepped.map_err(|error| error.to_string())?;
-        if let Some(next) = next.filter(|next| kind == Kind::Flight || now() < next.expires_at) {
+        if let Some(next) =
+            next.filter(|next| kind == Kind::Flight || next.is_urgent || now() < next.expires_at)
+        {
+            let is_urgent = next.is_urgent;
             self.kept.borrow_mut().cell = Some(next);
             match kind {
-                Kind::Host => store(&self.state.storage(), &self.kept).await?,
-                Kind::Budget => self.store_soon(),
+                Kind::Budget if !is_urgent => self.store_soon(),
+                Kind::Host | Kind::Budget => store(&self.state.storage(), &self.kept).await?,
                 Kind::Flight | Kind::Capacity => {}
             }
         }
@@ -147,7 +150,7 @@ async fn store(storage: &Storage, kept: &RefCell<Kept>) -> Result<()> {
     let Some(cell) = kept.borrow().cell.clone() else { return Ok(()) };
     storage.put(CELL, serde_json::to_string(&cell)?).await?;
     if !std::mem::replace(&mut kept.borrow_mut().stored, true) {
-        storage.set_alarm(elapsed(now(), cell.expires_at)).await?;
+        storage.set_alarm(elapsed(now(), cell.expires_at).max(WRITE_BEHIND)).await?;
     }
     Ok(())
 }

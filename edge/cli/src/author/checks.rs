@@ -194,10 +194,10 @@ fn schema_emission_roundtrip(trial: &Trial<'_>) -> Vec<String> {
 /// By an independent validator, as a consumer's tools would see it.
 fn fault_against(schema: Value, data: &Value) -> Option<String> {
     let (mut schemas, mut compiler) = (boon::Schemas::new(), boon::Compiler::new());
-    match compiler
-        .add_resource("urn:schema", schema)
-        .and_then(|()| compiler.compile("urn:schema", &mut schemas))
-    {
+    if let Err(error) = compiler.add_resource("urn:schema", schema) {
+        return Some(error.to_string());
+    }
+    match compiler.compile("urn:schema", &mut schemas) {
         Ok(index) => schemas.validate(data, index).err().map(|error| {
             error.causes.iter().map(|cause| format!("{cause:.300}")).collect::<Vec<_>>().join("; ")
         }),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use http::HeaderName;
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
@@ -90,8 +90,13 @@ impl Declared<'_> {
     }
 
     pub(super) fn load(&self) -> Result<Recording> {
-        let (_, page) = load(&self.path)
-            .with_context(|| format!("`sitely snapshot '{}'` saves it", self.target.url))?;
+        let (_, page) = load(&self.path).map_err(|error| {
+            anyhow!(
+                "{error:#}; `sitely snapshot '{}'{}` saves it",
+                self.target.url,
+                if self.fixture.error_case { " --error-case" } else { "" }
+            )
+        })?;
         let follow_ups = self
             .follow_up_files()?
             .into_iter()

@@ -106,6 +106,9 @@ impl Package {
             sitely_site::TargetError::OtherOrigin { .. } => {
                 usage(format_args!("{error}; add it to `origins` in site.toml"))
             }
+            _ if error.to_string().contains('{') => {
+                usage(format_args!("{error}; a param in `url` is written :name"))
+            }
             _ => usage(error),
         })
     }

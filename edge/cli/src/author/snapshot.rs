@@ -3,11 +3,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use sitely_site::{Params, ReadOptions, Target};
+use anyhow::{Context, Result, bail, ensure};
+use sitely_site::{Params, ReadError, ReadOptions, Target};
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Value};
 
-use super::recording::{Exchange, Recorder, Recording};
+use super::diff::differences;
+use super::recording::{Exchange, Recorder, Recording, Refusal};
 use super::{Folder, Package, dist, pretty, write};
 use crate::saved;
 
@@ -64,6 +65,18 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         .into_iter()
         .find(is_this)
         .context("the fixture could not be declared")?;
+    let (outcome, expected) =
+        (recording.read(&declared.target, ReadOptions::default()), declared.expected().ok());
+    if let (
+        Err(refusal @ (Refusal::Response(_) | Refusal::Read(ReadError::UnexpectedPage { .. }))),
+        Some(_),
+    ) = (&outcome, &expected)
+    {
+        bail!(
+            "{refusal}\nThe fixture is left as it was. To replace it anyway, first delete {}",
+            declared.expected_path().display()
+        );
+    }
     declared.save(&recording, false)?;
     eprintln!(
         "saved {} as {}, with {} follow-ups",
@@ -71,10 +84,13 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         declared.path.display(),
         recording.follow_ups.len()
     );
-    match (recording.read(&declared.target, ReadOptions::default()), args.error_case) {
+    match (outcome, args.error_case) {
         (Ok(page), false) => {
             write(&declared.expected_path(), pretty(&page.data))?;
             eprintln!("wrote {}; check it against the page", declared.expected_path().display());
+            let changes =
+                expected.map(|expected| differences(&expected, &page.data.into(), ["was", "is"]));
+            changes.iter().flatten().for_each(|change| eprintln!("  {change}"));
         }
         (Err(refusal), false) => eprintln!(
             "it gives no data yet: {refusal}\n`sitely explain --watch` helps to mend that"

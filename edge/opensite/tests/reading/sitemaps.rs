@@ -58,3 +58,11 @@ fn what_comes_before_a_fault_or_a_limit_is_kept() {
         );
     }
 }
+
+#[test]
+fn a_text_file_has_one_url_to_a_line() {
+    assert_eq!(
+        entries(&Sitemap::parse(b"https://a.test/1\r\n\r\nhttps://a.test/2")),
+        ["https://a.test/1 ", "https://a.test/2 "]
+    );
+}

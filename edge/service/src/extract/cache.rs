@@ -7,8 +7,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 use sitely_fetch::{Failure, Validators};
-use sitely_kv_adapters::{CacheEntry, Platform, Retention};
+use sitely_kv_adapters::{CacheEntry, Retention};
 use sitely_site::{Page, Target};
+
+use crate::call::Call;
 
 /// How long a 404 or 410 is remembered.
 pub(super) const NOT_FOUND_TTL: Duration = Duration::from_secs(60);
@@ -46,13 +48,9 @@ pub(super) struct CachedPage {
     pub(super) total_items: Option<u64>,
 }
 
-/// `tenant` owns the target's package.
-pub(super) fn entry<'e>(
-    platform: &'e Platform,
-    target: &'e Target<'_>,
-    tenant: &'e str,
-) -> CacheEntry<'e> {
+pub(crate) fn entry<'e>(call: &'e Call<'_>, target: &'e Target<'_>) -> CacheEntry<'e> {
     let (site, url) = (target.site, target.url.as_str());
+    let (platform, tenant) = (&call.platform, call.owner_of(site).id.as_str());
     // The digest covers the package's id and version, and an edit that forgot to change them.
     let parts = [
         tenant.as_bytes(),

@@ -65,11 +65,8 @@ impl Job<'_> {
     }
 
     fn seal(&self, first: &Target<'_>) -> Seal {
-        let bound_to = [
-            self.snapshot.root_tenant.as_bytes(),
-            &first.site.digest,
-            first.url.as_str().as_bytes(),
-        ];
-        Seal::new(self.call, self.snapshot, "cursor", &bound_to)
+        let bound_to =
+            [self.call.tenant.id.as_bytes(), &first.site.digest, first.url.as_str().as_bytes()];
+        Seal::new(self.call, "cursor", &bound_to)
     }
 }

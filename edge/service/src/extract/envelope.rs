@@ -201,12 +201,19 @@ impl<'s> Envelope<'s> {
         }
     }
 
+    pub(crate) fn count(&self, call: &Call<'_>) {
+        call.count(|usage| {
+            usage.cache_hits += i64::from(self.cached);
+            usage.errors += i64::from(self.data.is_none());
+        });
+    }
+
     /// Adds how it went to the request's log line.
     pub(crate) fn log(&self, call: &Call<'_>) {
-        call.log("outcome", self.status);
-        call.log("cached", self.cached);
-        self.site.iter().for_each(|site| call.log("site", &site.domain));
-        self.error.iter().for_each(|error| call.log("error", &error.kind));
+        call.journal.log("outcome", self.status);
+        call.journal.log("cached", self.cached);
+        self.site.iter().for_each(|site| call.journal.log("site", &site.domain));
+        self.error.iter().for_each(|error| call.journal.log("error", &error.kind));
     }
 
     pub(crate) fn http_status(&self) -> StatusCode {

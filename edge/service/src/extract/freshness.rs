@@ -34,7 +34,7 @@ impl From<Failure> for Unserved {
 impl Job<'_> {
     pub(super) async fn serve(&self, target: &Target<'_>) -> Result<Served, Unserved> {
         let call = self.call;
-        let entry = cache::entry(&call.platform, target, &self.snapshot.root_tenant);
+        let entry = cache::entry(call, target);
         let kept = match self.look_up(target, &entry).await {
             Ok(row) => return served(row, true),
             Err(too_old) => too_old,
@@ -46,7 +46,7 @@ impl Job<'_> {
             call.deadline,
             Box::pin(self.renew(target, &entry, kept.as_ref())),
         );
-        let failure = match call.timed("live", renewal).await {
+        let failure = match call.journal.timed("live", renewal).await {
             Ok((row, cached)) => return served(row, cached),
             Err(failure) => failure,
         };
@@ -88,12 +88,12 @@ impl Job<'_> {
         target: &Target<'_>,
         entry: &CacheEntry<'_>,
     ) -> Result<CacheRow, Option<CacheRow>> {
-        let hot = match self.call.timed("hot", entry.read_hot()).await {
+        let hot = match self.call.journal.timed("hot", entry.read_hot()).await {
             Some(row) if self.is_fresh(&row) => return Ok(row),
             hot => hot,
         };
         // The hot layer may lag, so an old row there says nothing of the cold one.
-        match self.call.timed("cold", entry.read_cold()).await {
+        match self.call.journal.timed("cold", entry.read_cold()).await {
             Some(row) if self.is_fresh(&row) => {
                 entry
                     .promote(&row, row.retention(target.page, self.call.settings.stale_grace))
@@ -125,6 +125,7 @@ impl Job<'_> {
         };
         let row = CacheRow { extracted_at: self.call.now(), content };
         self.call
+            .journal
             .timed(
                 "store",
                 entry.write(&row, row.retention(target.page, self.call.settings.stale_grace)),

@@ -28,6 +28,7 @@ pub(super) async fn extract(
     target: &Target<'_>,
     kept: Option<&CachedPage>,
 ) -> Result<CachedPage, Failure> {
+    job.call.count(|usage| usage.live_fetches += 1);
     // That a page is unchanged says nothing of its follow-ups.
     let kept = kept.filter(|_| !target.page.has_follow_ups());
     let known = kept.and_then(|kept| kept.validators.as_ref());

@@ -10,14 +10,14 @@ mod walk;
 
 use http::StatusCode;
 use sitely_fetch::{Failure, FailureKind};
-use sitely_site::{Package, Params, Resource, Site, Target, TargetError, parse_url, quoted};
+use sitely_site::{Params, Resource, Site, Target, TargetError, parse_url, quoted};
 
+pub(crate) use self::cache::entry as cache_entry;
 pub(crate) use self::envelope::Envelope;
 pub(crate) use self::live::{pace_of, request_headers};
 pub(crate) use self::options::Options;
 use crate::answer::ApiError;
 use crate::call::Call;
-use crate::snapshot::Snapshot;
 
 pub(crate) struct ExtractRequest {
     pub(crate) address: Address,
@@ -29,7 +29,6 @@ pub(crate) struct ExtractRequest {
 /// A request, resolved: what all the pages of its walk share.
 struct Job<'j> {
     call: &'j Call<'j>,
-    snapshot: &'j Snapshot,
     options: &'j Options,
     wanted: Vec<&'j Resource>,
     max_pages: usize,
@@ -42,7 +41,7 @@ pub(crate) enum Address {
 }
 
 pub(crate) async fn extract<'c>(
-    call: &Call<'c>,
+    call: &'c Call<'_>,
     request: &ExtractRequest,
 ) -> Result<Envelope<'c>, ApiError> {
     let target = match resolve(call, request)? {
@@ -57,45 +56,17 @@ pub(crate) async fn extract<'c>(
             format_args!("`maxPages` is over the limit of {limit} (WALK_MAX_PAGES)"),
         ));
     }
-    let (wanted, snapshot) = (wanted_resources(&target, request)?, call.snapshot().await?);
-    let job = Job {
-        call,
-        snapshot: &snapshot,
-        options,
-        wanted,
-        max_pages,
-        patient: request.patient || options.paginate,
-    };
+    let wanted = wanted_resources(&target, request)?;
+    let job =
+        Job { call, options, wanted, max_pages, patient: request.patient || options.paginate };
     Ok(match job.walk(&target).await {
         Ok(walk) => Envelope::holding(&target, walk, options),
         Err(unserved) => Envelope::failed(&target, unserved, call.now()),
     })
 }
 
-pub(crate) fn compiled(package: &Package) -> Result<&Site, ApiError> {
-    package.site().map_err(|mistakes| {
-        ApiError::misconfigured(format_args!("a site package is broken: {mistakes}"))
-    })
-}
-
-/// The site that a hostname or a package id names, and the hostname if it was one.
-pub(crate) fn find_site<'c>(
-    call: &Call<'c>,
-    domain: &str,
-) -> Result<Option<(&'c Site, Option<String>)>, ApiError> {
-    let registry = &call.service.registry;
-    let hostname = url::Host::parse(domain.trim().trim_end_matches('.'))
-        .map(|host| host.to_string())
-        .unwrap_or_default();
-    let found = match registry.by_hostname(&hostname) {
-        Some(package) => Some((package, Some(hostname))),
-        None => registry.by_id(&hostname).map(|package| (package, None)),
-    };
-    found.map(|(package, hostname)| Ok((compiled(package)?, hostname))).transpose()
-}
-
 fn resolve<'c>(
-    call: &Call<'c>,
+    call: &'c Call<'_>,
     request: &ExtractRequest,
 ) -> Result<Result<Target<'c>, Failure>, ApiError> {
     let no_site = |host: &str| {
@@ -110,15 +81,13 @@ fn resolve<'c>(
         Address::Url(url) => {
             let url =
                 parse_url(url).map_err(|error| ApiError::bad_request("invalid_url", error))?;
-            let Some(package) =
-                call.service.registry.by_hostname(url.host_str().unwrap_or_default())
-            else {
+            let Some(site) = call.site_at(url.host_str().unwrap_or_default())? else {
                 return no_site(url.authority());
             };
-            compiled(package)?.target(url, locale)
+            site.target(url, locale)
         }
         Address::Resource { site: domain, resource, params, version } => {
-            let Some((site, hostname)) = find_site(call, domain)? else { return no_site(domain) };
+            let Some((site, hostname)) = call.find_site(domain)? else { return no_site(domain) };
             version.as_deref().map_or(Ok(()), |version| check_version(site, version))?;
             site.target_for(hostname.as_deref(), resource, params, locale)
         }

@@ -29,10 +29,9 @@ impl Index<'_> {
         cursor: Option<&str>,
         limit: usize,
     ) -> Result<Listing, ApiError> {
-        let (call, snapshot) = (self.call, self.call.snapshot().await?);
+        let call = self.call;
         let seal = Seal::new(
             call,
-            &snapshot,
             "listing",
             &[self.tenant.as_bytes(), host.unwrap_or_default().as_bytes()],
         );
@@ -47,12 +46,8 @@ impl Index<'_> {
             })?,
         };
         let read = Statement::new(if host.is_some() { OF_HOST } else { OF_ALL });
-        let mut read = read
-            .bind(self.tenant.as_str())
-            .bind(time)
-            .bind(key)
-            .bind(horizon(call))
-            .bind(limit as i64 + 1);
+        let mut read =
+            read.bind(self.tenant).bind(time).bind(key).bind(horizon(call)).bind(limit as i64 + 1);
         read.params.extend(host.map(Into::into));
         let listing = async {
             let rows = call.platform.database.query(read).await?;
@@ -69,6 +64,6 @@ impl Index<'_> {
                 cursor: shown.last().filter(|_| !beyond.is_empty()).map(cursor).transpose()?,
             })
         };
-        listing.await.map_err(|error| call.unavailable(error))
+        Ok(listing.await?)
     }
 }

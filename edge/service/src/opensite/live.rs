@@ -27,6 +27,7 @@ impl Index<'_> {
         last: Option<&Kept>,
         again: bool,
     ) -> Result<Entry, Failure> {
+        self.call.count(|usage| usage.live_fetches += 1);
         let previous = last.and_then(|last| self.call.platform.forgive(last.parse()));
         let known = last.filter(|_| previous.is_some()).and_then(|last| last.validators.as_ref());
         let (mut visit, mut descriptor) = (Visit::new(url.clone(), self.call.now()), None);

@@ -22,7 +22,7 @@ use crate::call::Call;
 /// One tenant's index, for the length of a request.
 pub(crate) struct Index<'i> {
     call: &'i Call<'i>,
-    tenant: String,
+    tenant: &'i str,
     is_walking: bool,
     /// The pages of a walk often share one picture.
     pictures: RefCell<HashMap<Url, Picture>>,
@@ -46,9 +46,8 @@ pub(crate) struct Served {
 }
 
 impl<'i> Index<'i> {
-    pub(crate) async fn of(call: &'i Call<'i>) -> Result<Self, ApiError> {
-        let tenant = call.snapshot().await?.root_tenant.clone();
-        Ok(Self { call, tenant, is_walking: false, pictures: RefCell::default() })
+    pub(crate) fn of(call: &'i Call<'i>) -> Self {
+        Self { call, tenant: &call.tenant.id, is_walking: false, pictures: RefCell::default() }
     }
 
     pub(crate) async fn serve(&self, url: &Url, want: Want) -> Result<Served, ApiError> {
@@ -58,15 +57,19 @@ impl<'i> Index<'i> {
                 && (want == Want::Fresh || want == Want::FreshTags && kept.has_tags)
         };
         let served = |kept, cached: bool| {
-            call.log("cached", cached);
+            call.journal.log("cached", cached);
+            call.count(|usage| usage.cache_hits += i64::from(cached));
             Ok(Served { kept, stale: None })
         };
         if want != Want::Now
-            && let Some(kept) = call.timed("hot", self.hot(url)).await.filter(will_do)
+            && let Some(kept) = call.journal.timed("hot", self.hot(url)).await.filter(will_do)
         {
             return served(kept, true);
         }
-        let last = match call.platform.forgive(call.timed("cold", self.stored(url)).await).flatten()
+        let last = match call
+            .platform
+            .forgive(call.journal.timed("cold", self.stored(url)).await)
+            .flatten()
         {
             Some(kept) if will_do(&kept) => {
                 call.platform.runtime.defer(Box::pin(self.keep_hot(url, &kept))).await;
@@ -83,12 +86,12 @@ impl<'i> Index<'i> {
                 return Ok(kept);
             }
             let kept = self.read_live(url, last.as_ref(), want == Want::Now).await?;
-            call.platform.forgive(call.timed("store", self.keep(&kept)).await);
+            call.platform.forgive(call.journal.timed("store", self.keep(&kept)).await);
             Ok(kept.kept)
         };
         let flight = format!("record:{}", self.key(url));
         let renewal = coalesce(&call.platform, &flight, call.deadline, Box::pin(renew));
-        match (call.timed("live", renewal).await, last) {
+        match (call.journal.timed("live", renewal).await, last) {
             (Ok(kept), _) => served(kept, false),
             (Err(failure), Some(kept))
                 if want == Want::Fresh || want == Want::FreshTags && kept.has_tags =>

@@ -101,7 +101,7 @@ pub(super) fn horizon(call: &Call<'_>) -> Timestamp {
 
 impl Index<'_> {
     pub(super) fn key(&self, url: &Url) -> String {
-        hex::encode(&Sha256::digest([self.tenant.as_str(), url.as_str()].join("\n"))[..20])
+        hex::encode(&Sha256::digest([self.tenant, url.as_str()].join("\n"))[..20])
     }
 
     pub(super) async fn hot(&self, url: &Url) -> Option<Kept> {
@@ -208,7 +208,7 @@ impl Index<'_> {
         );
         let rows = entries.iter().map(row).collect::<Value>().to_string();
         vec![
-            upsert.bind(self.tenant.as_str()).bind(in_sitemap).bind(self.call.now()).bind(rows),
+            upsert.bind(self.tenant).bind(in_sitemap).bind(self.call.now()).bind(rows),
             evict.bind(self.call.settings.opensite.max_bytes as i64),
         ]
     }
@@ -222,8 +222,7 @@ impl Index<'_> {
         let delete = Statement::new(
             "DELETE FROM records WHERE key = ?1 OR key IN (SELECT key FROM records WHERE tenant_id = ?2 AND host = ?3 LIMIT ?4) RETURNING key",
         );
-        let delete =
-            delete.bind(url.map(|url| self.key(url))).bind(self.tenant.as_str()).bind(host);
+        let delete = delete.bind(url.map(|url| self.key(url))).bind(self.tenant).bind(host);
         let platform = &self.call.platform;
         let rows = platform.database.query(delete.bind(MAX_DELETED_AT_ONCE as i64)).await?;
         let forget = async |row: &Row| platform.hot_cache.delete(&hot_key(row.text(0)?)).await;

@@ -10,7 +10,7 @@ use crate::routes::Input;
 pub(crate) const TAGLINE: &str = "Turns a URL into structured data.";
 
 pub(crate) async fn home(call: &Call<'_>, _: Input<'_>) -> Answer {
-    let base = format!("{}{}", call.public_url().unwrap_or_default(), call.link(""));
+    let base = call.url("");
     Ok(page(
         call,
         "Any URL, as data",
@@ -23,7 +23,8 @@ pub(crate) async fn home(call: &Call<'_>, _: Input<'_>) -> Answer {
             }
             section #api {
                 h2 { "The API" }
-                div.tiles {
+                p.fine { "Every route is in " a href=(call.link("/openapi.json")) { "the OpenAPI document" } "." }
+            div.tiles {
                     article.tile {
                         h3 { "A record of any page" }
                         p { "Its title, description, picture, author and dates, with the tag behind each." }

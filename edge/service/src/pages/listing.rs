@@ -15,7 +15,7 @@ const RECORDS_PER_PAGE: usize = 60;
 const RECORDS_PER_SITE: usize = 3;
 
 pub(super) async fn show(call: &Call<'_>, host: Option<&str>, cursor: Option<&str>) -> Answer {
-    let listing = Index::of(call).await?.list(host, cursor, RECORDS_PER_PAGE).await?;
+    let listing = Index::of(call).list(host, cursor, RECORDS_PER_PAGE).await?;
     let mut sites: Vec<Vec<Record>> = Vec::new();
     for record in
         listing.records.iter().filter_map(|json| serde_json::from_str::<Record>(json.get()).ok())

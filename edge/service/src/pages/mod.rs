@@ -13,11 +13,15 @@ use url::Url;
 pub(crate) use self::frame::{icon, stylesheet};
 use self::frame::{page, url_form};
 pub(crate) use self::home::{TAGLINE, home};
-use crate::answer::{Answer, ApiError, set_header};
+use crate::answer::{Answer, ApiError, empty, set_header};
 use crate::call::Call;
 use crate::opensite::{Index, Want};
 use crate::routes::Input;
 use crate::routes::records::{Address, address_of, no_record, url_in};
+
+pub(crate) fn is_for_people(path: &str) -> bool {
+    matches!(path, "" | "/") || path.starts_with("/c/") || path.starts_with("/directory")
+}
 
 pub(crate) async fn recent(call: &Call<'_>, input: Input<'_>) -> Answer {
     listing::show(call, None, field(input.query.as_bytes(), "cursor").as_deref()).await
@@ -32,8 +36,7 @@ pub(crate) async fn read_now(call: &Call<'_>, mut input: Input<'_>) -> Answer {
     let typed = field(&input.bytes(call).await?, "url").unwrap_or_default();
     Ok(match read_and_locate(call, &typed).await {
         Ok(location) => {
-            let mut response = Response::new(String::new());
-            *response.status_mut() = StatusCode::SEE_OTHER;
+            let mut response = empty(StatusCode::SEE_OTHER);
             set_header(&mut response, header::LOCATION, location);
             response
         }
@@ -45,7 +48,7 @@ async fn read_and_locate(call: &Call<'_>, typed: &str) -> Result<String, ApiErro
     if typed.trim().is_empty() {
         return Err(ApiError::bad_request("invalid_url", "paste the address of a page"));
     }
-    let (url, index) = (url_in(Some(typed.to_owned()))?, Index::of(call).await?);
+    let (url, index) = (url_in(Some(typed.to_owned()))?, Index::of(call));
     index.serve(&url, Want::Now).await?;
     // The plain address would show the https page, if that has been read too.
     let mut secure = url.clone();
@@ -71,9 +74,8 @@ pub(crate) async fn by_address(call: &Call<'_>, input: Input<'_>) -> Answer {
         }
         Address::Page(urls) => urls,
     };
-    let unavailable = |error| call.unavailable(error);
-    match Index::of(call).await?.find(&urls).await.map_err(unavailable)? {
-        Some(kept) => Ok(record::show(call, &kept, &kept.parse().map_err(unavailable)?)),
+    match Index::of(call).find(&urls).await? {
+        Some(kept) => Ok(record::show(call, &kept, &kept.parse()?)),
         None => Ok(form_page(
             call,
             urls.first().map(Url::as_str).unwrap_or_default(),

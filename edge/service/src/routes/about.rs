@@ -1,6 +1,5 @@
 //! What the deployment says of itself, to monitors, crawlers and the owners of sites.
 
-use http::StatusCode;
 use serde_json::json;
 
 use super::Input;
@@ -11,9 +10,8 @@ use crate::pages::TAGLINE;
 
 const TEXT: &str = "text/plain; charset=utf-8";
 
-pub(super) async fn health(call: &Call<'_>, _: Input<'_>) -> Answer {
-    call.snapshot().await?;
-    Ok(answer::json(StatusCode::OK, &json!({"status": "ok", "version": VERSION})))
+pub(super) async fn health(_: &Call<'_>, _: Input<'_>) -> Answer {
+    answer::ok(&json!({"status": "ok", "version": VERSION}))
 }
 
 /// The page that the user agent names.
@@ -30,11 +28,15 @@ pub(super) async fn robots(_: &Call<'_>, _: Input<'_>) -> Answer {
 }
 
 pub(super) async fn descriptor(call: &Call<'_>, _: Input<'_>) -> Answer {
-    let web = call.public_url().unwrap_or_default();
+    let web = call.url("");
     let descriptor = json!({
         "opensite": "0.1",
         "site": {"name": "sitely", "web": web, "description": TAGLINE, "icon": format!("{web}/c/icon.svg"), "language": "en", "kinds": ["site", "page"]},
         "index": {"allow": true, "refresh": 86_400},
     });
-    Ok(answer::json(StatusCode::OK, &descriptor))
+    answer::ok(&descriptor)
+}
+
+pub(super) async fn openapi(call: &Call<'_>, _: Input<'_>) -> Answer {
+    answer::ok(&crate::openapi::document(&call.url(""), &call.sites()?))
 }

@@ -8,7 +8,6 @@ use sitely_site::{Params, quoted};
 
 use super::Input;
 use crate::answer::{Answer, ApiError, json};
-use crate::auth::Caller;
 use crate::call::Call;
 use crate::extract::{self, Address, Envelope, ExtractRequest, Options};
 
@@ -32,9 +31,11 @@ pub(super) async fn batch(call: &Call<'_>, mut input: Input<'_>) -> Answer {
         );
         return Err(ApiError::bad_request("batch_too_large", message));
     }
-    call.log("entries", requests.len());
+    call.journal.log("entries", requests.len());
     // The request itself has paid for the first entry.
-    let more = Caller::of(call).await?.spend(call, requests.len().saturating_sub(1) as u32).await?;
+    let units = requests.len().saturating_sub(1) as u32;
+    let more = call.caller()?.spend(call, units, Default::default()).await?;
+    call.count(|usage| usage.requests += i64::from(units));
     let answer = async |(index, entry): (u32, Value)| {
         if index > more.granted {
             return Envelope::unmatched(more.refusal(call), call.now());
@@ -42,7 +43,9 @@ pub(super) async fn batch(call: &Call<'_>, mut input: Input<'_>) -> Answer {
         let extracted = async { extract::extract(call, &request_of(entry)?).await };
         extracted.await.unwrap_or_else(|error| Envelope::refused(error, call.now()))
     };
-    Ok(json(StatusCode::OK, &Results { results: join_all((0..).zip(requests).map(answer)).await }))
+    let results = join_all((0..).zip(requests).map(answer)).await;
+    results.iter().for_each(|envelope| envelope.count(call));
+    Ok(json(StatusCode::OK, &Results { results }))
 }
 
 /// An entry's options stand beside its address, or under `options`.

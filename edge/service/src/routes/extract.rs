@@ -4,7 +4,7 @@ use http::{HeaderName, Response, StatusCode, header};
 use sitely_site::quoted;
 
 use super::Input;
-use crate::answer::{Answer, ApiError, json, set_header};
+use crate::answer::{Answer, ApiError, empty, json, set_header};
 use crate::call::Call;
 use crate::extract::{self, Address, Envelope, ExtractRequest, Options};
 
@@ -44,11 +44,10 @@ async fn answer(call: &Call<'_>, request: ExtractRequest) -> Answer {
 
 pub(super) fn respond(call: &Call<'_>, envelope: &Envelope<'_>) -> Response<String> {
     envelope.log(call);
+    envelope.count(call);
     let etag = envelope.etag();
     let mut response = if etag.as_deref().is_some_and(|etag| caller_has(call, etag)) {
-        let mut response = Response::new(String::new());
-        *response.status_mut() = StatusCode::NOT_MODIFIED;
-        response
+        empty(StatusCode::NOT_MODIFIED)
     } else {
         json(envelope.http_status(), envelope)
     };

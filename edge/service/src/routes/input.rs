@@ -53,12 +53,15 @@ impl Input<'_> {
         &mut self,
         call: &Call<'_>,
     ) -> Result<T, ApiError> {
-        serde_json::from_slice(&self.bytes(call).await?).map_err(|error| {
-            ApiError::bad_request(
-                "invalid_body",
-                format_args!("the body is not the JSON expected: {error:.300}"),
-            )
-        })
+        parse(&self.bytes(call).await?)
+    }
+
+    pub(crate) async fn json_if_any<T: DeserializeOwned + Default>(
+        &mut self,
+        call: &Call<'_>,
+    ) -> Result<T, ApiError> {
+        let bytes = self.bytes(call).await?;
+        if bytes.trim_ascii().is_empty() { Ok(T::default()) } else { parse(&bytes) }
     }
 
     pub(crate) async fn bytes(&mut self, call: &Call<'_>) -> Result<Vec<u8>, ApiError> {
@@ -98,4 +101,15 @@ impl Input<'_> {
         }
         Ok(bytes)
     }
+}
+
+fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, ApiError> {
+    serde_json::from_slice(body).map_err(invalid_body)
+}
+
+pub(super) fn invalid_body(error: serde_json::Error) -> ApiError {
+    ApiError::bad_request(
+        "invalid_body",
+        format_args!("the body is not the JSON expected: {:.300}", error.to_string()),
+    )
 }

@@ -1,26 +1,29 @@
 //! From a request to its route's handler.
 
 mod about;
+mod access;
 mod admin;
 mod batch;
 mod discovery;
 pub(crate) mod extract;
 mod input;
+mod keys;
 pub(crate) mod records;
-mod signup;
 mod table;
+mod tenants;
+mod usage;
 
-use http::{Method, Request, StatusCode, header};
+use http::request::Parts;
+use http::{Method, Response, StatusCode, header};
 use sitely_fetch::ByteStream;
 use sitely_site::quoted;
 
 pub(crate) use self::input::Input;
-use self::table::{Access, ROUTES, Route};
+use self::table::{ROUTES, Route};
 use crate::answer::{Answer, ApiError};
-use crate::auth::{Caller, has_admin_secret, require_admin_secret, spend_for_address};
+use crate::auth::signed_url;
 use crate::call::Call;
-use crate::extract::Envelope;
-use crate::pages;
+use crate::{cors, pages};
 
 /// Finds the routes that share a path.
 pub(crate) struct Router(matchit::Router<&'static [Route]>);
@@ -34,21 +37,37 @@ impl Router {
         }
         Self(router)
     }
+
+    fn find<'p>(
+        &'p self,
+        path: &'p str,
+    ) -> Result<matchit::Match<'p, 'p, &'p &'static [Route]>, ApiError> {
+        let trimmed =
+            Some(path.trim_end_matches('/')).filter(|path| !path.is_empty()).unwrap_or("/");
+        self.0.at(trimmed).map_err(|_| {
+            ApiError::not_found("unknown_route", format_args!("there is no route {}", quoted(path)))
+        })
+    }
 }
 
-pub(crate) async fn dispatch(
-    call: &Call<'_>,
-    request: Request<ByteStream>,
-) -> http::Response<String> {
-    let is_for_people = request.uri().path().starts_with("/c/");
-    answer(call, request).await.unwrap_or_else(|error| {
-        call.log("error", &error.kind);
-        if is_for_people { pages::error(call, &error) } else { error.into() }
-    })
+pub(crate) async fn dispatch(call: &Call<'_>, head: &Parts, body: ByteStream) -> Response<String> {
+    let path = head.uri.path().strip_prefix(&call.link("")).unwrap_or(head.uri.path());
+    if !call.tenant.is_root() {
+        call.journal.log("tenant", &call.tenant.name);
+    }
+    let mut response = answer(call, head, path, body).await.unwrap_or_else(|error| {
+        error.log_cause(&call.platform);
+        call.journal.log("error", &error.kind);
+        call.count(|usage| usage.errors += 1);
+        if pages::is_for_people(path) { pages::error(call, &error) } else { error.into() }
+    });
+    cors::allow(call, &mut response);
+    crate::usage::correct(call).await;
+    response
 }
 
-async fn answer(call: &Call<'_>, request: Request<ByteStream>) -> Answer {
-    let (head, body) = request.into_parts();
+/// `path` is within the tenant's route.
+async fn answer(call: &Call<'_>, head: &Parts, path: &str, body: ByteStream) -> Answer {
     let limit = call.settings.max_url_bytes;
     if head.uri.path_and_query().is_some_and(|target| target.as_str().len() > limit) {
         let message = format_args!(
@@ -56,44 +75,28 @@ async fn answer(call: &Call<'_>, request: Request<ByteStream>) -> Answer {
         );
         return Err(ApiError::bad_request("url_too_long", message));
     }
-    let (path, query) = (head.uri.path(), head.uri.query().unwrap_or_default());
-    let trimmed = Some(path.trim_end_matches('/')).filter(|path| !path.is_empty()).unwrap_or("/");
-    let found = call.service.router.0.at(trimmed).map_err(|_| {
-        ApiError::not_found("unknown_route", format_args!("there is no route {}", quoted(path)))
-    })?;
+    let found = call.service.router.find(path)?;
     let method = if head.method == Method::HEAD { &Method::GET } else { &head.method };
     let Some(route) = found.value.iter().find(|route| route.method == method) else {
         let allowed = allowed_methods(found.value);
+        if method == Method::OPTIONS {
+            return Ok(cors::preflight(&allowed));
+        }
         let message = format_args!("{} takes {allowed}", quoted(path));
         return Err(ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed", message)
             .with_header(header::ALLOW, allowed));
     };
-    call.log("route", format!("{} {}", head.method, route.path));
+    call.journal.log("route", format!("{} {}", head.method, route.path));
 
-    match route.access {
-        Access::Free => {}
-        Access::Signup if has_admin_secret(call) => {}
-        Access::Signup if call.settings.signup_is_open => spend_for_address(call).await?,
-        Access::Signup => require_admin_secret(call, "signup is closed (SIGNUP)")?,
-        Access::Index if !call.settings.opensite.needs_key && !Caller::is_named(call) => {
-            call.timed("auth", spend_for_address(call)).await?;
-        }
-        Access::Index | Access::Key | Access::Admin => {
-            let grant = call.timed("auth", Caller::of(call).await?.spend(call, 1)).await?;
-            match (grant.granted, route.access) {
-                (0, Access::Index) => return Err(grant.refusal(call).into()),
-                (0, _) => {
-                    return Ok(extract::respond(
-                        call,
-                        &Envelope::unmatched(grant.refusal(call), call.now()),
-                    ));
-                }
-                (_, Access::Admin) => require_admin_secret(call, "this is an admin route")?,
-                _ => {}
-            }
-        }
+    let signed = signed_url::split(head.uri.query().unwrap_or_default());
+    let query = signed.as_ref().map_or(head.uri.query().unwrap_or_default(), |(_, rest)| rest);
+    let input = Input { params: found.params, path, query, body };
+    match access::admit(call, route, &input, signed.as_ref().map(|(signature, _)| *signature))
+        .await?
+    {
+        Some(refusal) => Ok(refusal),
+        None => (route.handler)(call, input).await,
     }
-    (route.handler)(call, Input { params: found.params, path, query, body }).await
 }
 
 fn allowed_methods(routes: &[Route]) -> String {

@@ -1,6 +1,6 @@
 //! The OpenSite API.
 
-use http::{Response, StatusCode};
+use http::Response;
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -33,7 +33,11 @@ impl Address {
             _ => (vec!["https", "http"], address),
         };
         let Some((host, path)) = address.split_once('/') else {
-            return host_named(&percent_decode_str(address).decode_utf8_lossy()).map(Self::Site);
+            // A whole URL, escaped as one segment.
+            return match percent_decode_str(address).decode_utf8_lossy() {
+                url if url.contains('/') => Ok(Self::Page(vec![url_in(Some(url.into()))?])),
+                host => host_named(&host).map(Self::Site),
+            };
         };
         let url = |scheme| url_in(Some(format!("{scheme}://{host}/{path}?{}", input.query)));
         schemes.into_iter().map(url).collect::<Result<_, _>>().map(Self::Page)
@@ -65,13 +69,13 @@ pub(crate) fn no_record(urls: &[Url]) -> ApiError {
 
 pub(super) async fn by_url(call: &Call<'_>, input: Input<'_>) -> Answer {
     let [url] = input.options(["url"])?;
-    let Served { kept, stale } = Index::of(call).await?.serve(&url_in(url)?, Want::Fresh).await?;
+    let Served { kept, stale } = Index::of(call).serve(&url_in(url)?, Want::Fresh).await?;
     let Some(failure) = stale else { return Ok(respond(kept)) };
     let mut record: Value = serde_json::from_str(kept.record.get()).unwrap_or_default();
     if let Some(Value::Object(details)) = record.get_mut("sitely") {
         details.insert("stale".to_owned(), json!(ApiError::from(failure)));
     }
-    Ok(answer::json(StatusCode::OK, &record))
+    answer::ok(&record)
 }
 
 pub(super) async fn read_now(call: &Call<'_>, mut input: Input<'_>) -> Answer {
@@ -80,17 +84,17 @@ pub(super) async fn read_now(call: &Call<'_>, mut input: Input<'_>) -> Answer {
         url: String,
     }
     let url = url_in(Some(input.json::<Body>(call).await?.url))?;
-    Ok(respond(Index::of(call).await?.serve(&url, Want::Now).await?.kept))
+    Ok(respond(Index::of(call).serve(&url, Want::Now).await?.kept))
 }
 
 pub(super) async fn by_address(call: &Call<'_>, input: Input<'_>) -> Answer {
-    let index = Index::of(call).await?;
+    let index = Index::of(call);
     let urls = match Address::of(&input)? {
         Address::Site(host) => return listing(&index, &host, &input).await,
         Address::Page(urls) => urls,
     };
     let kept = match index.find_hot(&urls).await {
-        None => index.find(&urls).await.map_err(|error| call.unavailable(error))?,
+        None => index.find(&urls).await?,
         hot => hot,
     };
     kept.map(respond).ok_or_else(|| no_record(&urls))
@@ -98,16 +102,15 @@ pub(super) async fn by_address(call: &Call<'_>, input: Input<'_>) -> Answer {
 
 pub(super) async fn cards(call: &Call<'_>, input: Input<'_>) -> Answer {
     let [url] = input.options(["url"])?;
-    let Served { kept, stale } =
-        Index::of(call).await?.serve(&url_in(url)?, Want::FreshTags).await?;
-    let record = kept.parse().map_err(|error| call.unavailable(error))?;
+    let Served { kept, stale } = Index::of(call).serve(&url_in(url)?, Want::FreshTags).await?;
+    let record = kept.parse()?;
     let mut cards = json!(record.preview());
     cards["url"] = json!(record.url);
     cards["fetchedAt"] = json!(kept.checked_at);
     if let Some(failure) = stale {
         cards["stale"] = json!(ApiError::from(failure));
     }
-    Ok(answer::json(StatusCode::OK, &cards))
+    answer::ok(&cards)
 }
 
 async fn listing(index: &Index<'_>, host: &str, input: &Input<'_>) -> Answer {
@@ -121,7 +124,7 @@ async fn listing(index: &Index<'_>, host: &str, input: &Input<'_>) -> Answer {
     })?;
     let listing = index.list(Some(host), cursor.as_deref(), limit).await?;
     let page = json!({"host": host, "records": listing.records, "hasMore": listing.cursor.is_some(), "cursor": listing.cursor});
-    Ok(answer::json(StatusCode::OK, &page))
+    answer::ok(&page)
 }
 
 fn respond(kept: Kept) -> Response<String> {

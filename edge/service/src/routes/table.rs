@@ -3,31 +3,18 @@
 use futures_util::future::LocalBoxFuture;
 use http::Method;
 
-use super::{Input, about, admin, batch, discovery, extract, records, signup};
+use super::access::Access;
+use super::{Input, about, admin, batch, discovery, extract, keys, records, tenants, usage};
 use crate::answer::Answer;
 use crate::call::Call;
 use crate::pages;
 
-/// Who may call a route, and on whose budget.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Access {
-    /// Anyone, uncounted. The answer costs no more than counting would.
-    Free,
-    /// Anyone, by address, while `SIGNUP` is open. Otherwise the admin secret.
-    Signup,
-    /// A key, or while `OPENSITE_ACCESS` is public anyone, by address.
-    Index,
-    Key,
-    /// A key and the admin secret.
-    Admin,
-}
-
 type Handler = for<'h> fn(&'h Call<'h>, Input<'h>) -> LocalBoxFuture<'h, Answer>;
 
-pub(crate) struct Route {
-    pub(crate) method: Method,
-    pub(crate) path: &'static str,
-    pub(crate) access: Access,
+pub(super) struct Route {
+    pub(super) method: Method,
+    pub(super) path: &'static str,
+    pub(super) access: Access,
     pub(super) handler: Handler,
 }
 
@@ -42,34 +29,67 @@ macro_rules! routes {
     };
 }
 
-pub(crate) static ROUTES: &[Route] = routes! {
-    GET    "/healthz"                         Free    about::health;
-    GET    "/bot"                             Free    about::policy;
-    GET    "/robots.txt"                      Free    about::robots;
-    GET    "/.well-known/opensite.json"       Free    about::descriptor;
+pub(super) static ROUTES: &[Route] = routes! {
+    GET    "/healthz"                             Free       about::health;
+    GET    "/bot"                                 Free       about::policy;
+    GET    "/robots.txt"                          Free       about::robots;
+    GET    "/.well-known/opensite.json"           Open       about::descriptor;
+    GET    "/openapi.json"                        Listing    about::openapi;
 
-    POST   "/v1/auth/signup"                  Signup  signup::signup;
-    GET    "/v1/extract"                      Key     extract::by_url;
-    POST   "/v1/extract"                      Key     batch::batch;
-    GET    "/v1/sites"                        Key     discovery::sites;
-    GET    "/v1/sites/{domain}"               Key     discovery::site;
-    GET    "/v1/sites/{domain}/{resource}"    Key     extract::by_resource;
-    GET    "/v1/schemas"                      Key     discovery::schemas;
-    GET    "/v1/schemas/{type}/sites"         Key     discovery::schema_sites;
+    GET    "/v1/extract"                          Extract    extract::by_url;
+    POST   "/v1/extract"                          Extract    batch::batch;
+    GET    "/v1/sites"                            Discovery  discovery::sites;
+    GET    "/v1/sites/{domain}"                   Discovery  discovery::site;
+    GET    "/v1/sites/{domain}/{resource}"        Extract    extract::by_resource;
+    GET    "/v1/schemas"                          Discovery  discovery::schemas;
+    GET    "/v1/schemas/{type}/sites"             Discovery  discovery::schema_sites;
 
-    POST   "/v1/admin/maintenance"            Admin   admin::maintenance;
-    DELETE "/v1/admin/records"                Admin   admin::delete_records;
+    POST   "/v1/auth/signup"                      Signup     keys::signup;
+    GET    "/v1/auth/keys"                        Key        keys::list;
+    POST   "/v1/auth/keys"                        Key        keys::create;
+    DELETE "/v1/auth/keys/{id}"                   Key        keys::remove;
+    POST   "/v1/auth/sign"                        Key        keys::sign;
+    GET    "/v1/usage"                            Key        usage::by_day;
 
-    GET    "/api/v1/sites"                    Index   records::by_url;
-    POST   "/api/v1/sites"                    Index   records::read_now;
-    GET    "/api/v1/sites/{*address}"         Index   records::by_address;
-    GET    "/api/v1/cards"                    Index   records::cards;
+    DELETE "/v1/admin/cache"                      Admin      admin::purge;
+    DELETE "/v1/admin/records"                    Admin      admin::delete_records;
+    GET    "/v1/admin/hosts/{host}"               Admin      admin::host;
+    POST   "/v1/admin/maintenance"                Operator   admin::maintenance;
+    GET    "/v1/admin/tenants"                    Operator   tenants::list;
+    POST   "/v1/admin/tenants"                    Operator   tenants::create;
+    GET    "/v1/admin/tenants/{id}"               Operator   tenants::show;
+    PATCH  "/v1/admin/tenants/{id}"               Operator   tenants::change;
+    DELETE "/v1/admin/tenants/{id}"               Operator   tenants::delete;
+    POST   "/v1/admin/tenants/{id}/secret"        Operator   tenants::rotate_secret;
 
-    GET    "/"                                Free    pages::home;
-    GET    "/c/style.css"                     Free    pages::stylesheet;
-    GET    "/c/icon.svg"                      Free    pages::icon;
-    GET    "/c/sites"                         Index   pages::recent;
-    GET    "/c/sites/add"                     Index   pages::add;
-    POST   "/c/sites/add"                     Index   pages::read_now;
-    GET    "/c/sites/{*address}"              Index   pages::by_address;
+    GET    "/api/v1/sites"                        Index      records::by_url;
+    POST   "/api/v1/sites"                        Index      records::read_now;
+    GET    "/api/v1/sites/{*address}"             Index      records::by_address;
+    GET    "/api/v1/cards"                        Index      records::cards;
+
+    GET    "/"                                    Open       pages::home;
+    GET    "/c/style.css"                         Free       pages::stylesheet;
+    GET    "/c/icon.svg"                          Free       pages::icon;
+    GET    "/c/sites"                             Index      pages::recent;
+    GET    "/c/sites/add"                         Index      pages::add;
+    POST   "/c/sites/add"                         Index      pages::read_now;
+    GET    "/c/sites/{*address}"                  Index      pages::by_address;
 };
+
+#[cfg(test)]
+mod tests {
+    use super::ROUTES;
+
+    #[test]
+    fn the_openapi_document_has_every_route_of_the_api() {
+        let document = crate::openapi::document("", &[]);
+        let api = ROUTES.iter().filter(|route| {
+            ["/v1/", "/api/", "/healthz"].iter().any(|prefix| route.path.starts_with(prefix))
+        });
+        for route in api {
+            let operation = &document["paths"][route.path.replace("{*address}", "{host}")]
+                [route.method.as_str().to_lowercase()];
+            assert!(operation.is_object(), "{} {} is missing", route.method, route.path);
+        }
+    }
+}

@@ -11,7 +11,7 @@ use crate::document::Questions;
 use crate::field::{Fetch, Field, Fields, Input, Shape};
 use crate::scalar::Scalar;
 
-const FIELD_KEYS: [&str; 11] = [
+const FIELD_KEYS: [&str; 12] = [
     "from",
     "fetch",
     "type",
@@ -20,6 +20,7 @@ const FIELD_KEYS: [&str; 11] = [
     "fields",
     "list",
     "skip_incomplete",
+    "skip_empty",
     "presence",
     "default",
     "description",
@@ -262,6 +263,7 @@ impl<'c, 'd> FieldCompiler<'c, 'd> {
             presence: entry.get("presence").and_then(|rate| presence(&rate, entry, role)),
             default: entry.get("default").map(|default| default.value.clone()),
             skip_incomplete: entry.flag("skip_incomplete"),
+            skip_empty: entry.flag("skip_empty"),
             sources: sources.into_iter().collect::<Option<_>>()?,
             fetch: None,
             shape: shape?,

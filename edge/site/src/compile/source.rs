@@ -209,7 +209,18 @@ impl<'d> FieldCompiler<'_, 'd> {
         if self.document.is_json && matches!(key, "json_ld" | "microdata") {
             return entry.wrong(r#"this page has `format = "json"`; read it with `json = "$.…"`"#);
         }
-        let shown = entry.value.as_str().map_or_else(|| entry.value.to_string(), str::to_owned);
+        let shown = match entry.value {
+            Value::String(text) => text.clone(),
+            Value::Array(types) if key != "const" && types.len() > 1 => format!(
+                "{}` or `{}…",
+                types[0].as_str().unwrap_or_default(),
+                types[1].as_str().unwrap_or_default()
+            ),
+            Value::Array(types) if key != "const" => {
+                types.first().and_then(Value::as_str).unwrap_or_default().to_owned()
+            }
+            other => other.to_string(),
+        };
         let input = match key {
             "json_ld" => {
                 let query =

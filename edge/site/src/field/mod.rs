@@ -42,6 +42,8 @@ pub(crate) struct Field {
     pub(crate) default: Option<Value>,
     /// Whether a list leaves out items that lack a required field, instead of failing.
     pub(crate) skip_incomplete: bool,
+    /// Whether an object with none of its fields is no value.
+    pub(crate) skip_empty: bool,
 }
 
 #[derive(Debug)]

@@ -128,3 +128,27 @@ fn an_unknown_type_or_property_is_named_at_its_line() {
         "site.toml:4:1: resources.it.include: Recipe has no property `awards`; did you mean `award`?",
     );
 }
+
+#[test]
+fn nested_values_are_found_where_sites_put_them() {
+    let job = json!({"@type": "JobPosting", "title": "Keeper", "description": "&lt;p&gt;Stairs&lt;/p&gt;", "jobLocation": [{"address": "1 Cliff Road"}, {}],
+        "baseSalary": {"currency": "EUR", "value": {"@type": "QuantitativeValue", "minValue": 1, "maxValue": 2, "unitText": "HOUR"}}});
+    let expected = json!({"@type": "JobPosting", "title": "Keeper", "description": "Stairs", "jobLocation": [{"address": {"streetAddress": "1 Cliff Road"}}],
+        "baseSalary": {"currency": "EUR", "minValue": 1, "maxValue": 2, "unitText": "HOUR"}});
+    assert_eq!(extended("extends = 'JobPosting'", &job, ""), expected);
+    let event = json!({"@type": "MusicEvent", "name": "Shanties", "offers": [{"priceSpecification": {"price": 5}}, {"@type": "Offer"}]});
+    assert_eq!(extended("extends = 'Event'", &event, "")["offers"], json!([{"price": 5}]));
+    let page = "pages.main = { url = '/dir/:id', validate = { extends = 'Event' } }\nresources.it = { page = 'main', ttl = 'short', extends = 'Event' }";
+    let validated = compile(&format!("{HEADER}\n{page}")).unwrap();
+    assert!(
+        read(&validated, &format!("<script type=application/ld+json>{event}</script>")).is_ok()
+    );
+    assert_mentions(
+        read(&validated, "<p>Nothing"),
+        "not the expected `main` page: there is no json_ld `Event`",
+    );
+    assert_mentions(
+        read(&site("extends = 'Event'").unwrap(), "<p>Nothing"),
+        "`it` is missing: there is no json_ld `Event`",
+    );
+}

@@ -53,19 +53,22 @@ pub(crate) async fn run_slice(
     call: &Call<'_>,
     stop: &dyn Fn() -> bool,
 ) -> Result<Walked, ApiError> {
-    if call.settings.opensite.walked_origins.is_empty() {
+    if call.settings.opensite.walked_origins.is_empty() || !call.tenant.is_root() {
         return Ok(Walked::default());
     }
     may_read_any_url(call)?;
     let mut slice = Slice {
-        index: Index { is_walking: true, ..Index::of(call).await? },
+        index: Index { is_walking: true, ..Index::of(call) },
         stop,
         walked: Walked::default(),
     };
     let work = async {
         let done = slice.run().await;
         done.map_err(|error| {
-            Failure::new(FailureKind::GateUnavailable, call.unavailable(error).message)
+            Failure::new(
+                FailureKind::GateUnavailable,
+                call.platform.forgive(Err(error)).unwrap_or("the database is not answering"),
+            )
         })?;
         Ok(slice.walked)
     };
@@ -227,15 +230,13 @@ impl Slice<'_> {
                     (self.index.key(&url), url, changed_by.filter(plausible).unwrap_or(too_old))
                 })
                 .collect();
-            if pages.len() < sitemap.entries.len() {
-                self.note(
-                    &item.url,
-                    &format!(
-                        "{} of its entries are not URLs on {}",
-                        sitemap.entries.len() - pages.len(),
-                        queue.origin
-                    ),
-                );
+            let is_own = |location: &str| {
+                parse_url(location).is_ok_and(|url| url.origin() == queue.origin.origin())
+            };
+            if let Some(other) = sitemap.entries.iter().find(|entry| !is_own(&entry.location)) {
+                let (count, example) =
+                    (sitemap.entries.len() - pages.len(), sitely_site::quoted(&other.location));
+                self.note(&item.url, &format!("{count} entries such as {example} are on another origin; OPENSITE_WALK has to name that one"));
             }
             queue.add_pages(&pages).await?;
         }

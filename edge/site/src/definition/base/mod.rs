@@ -39,6 +39,29 @@ struct Type {
     all: Vec<String>,
 }
 
+impl Type {
+    /// Its JSON-LD, and then its microdata.
+    fn sources(&self) -> impl Iterator<Item = Value> {
+        let microdata =
+            self.names.chunks(TYPES_PER_SELECTOR).map(|names| json!({"microdata": names}));
+        [json!({"json_ld": self.names})].into_iter().chain(microdata)
+    }
+}
+
+fn base_named(name: &Value, note: &mut dyn FnMut(&str, String)) -> Option<&'static Type> {
+    let (name, types) = (name.as_str().unwrap_or_default(), &VOCABULARY.types);
+    if !types.contains_key(name) {
+        note(
+            "extends",
+            format!(
+                "unknown base schema `{name}`; {}",
+                suggest(name, types.keys().map(String::as_str))
+            ),
+        );
+    }
+    types.get(name)
+}
+
 type Mistakes = Vec<(String, String)>;
 
 pub(super) fn expand(definition: &mut Value, mistakes: &mut Mistakes) {
@@ -52,6 +75,22 @@ pub(super) fn expand(definition: &mut Value, mistakes: &mut Mistakes) {
             let mut note =
                 |key: &str, message| mistakes.push((format!("resources.{name}.{key}"), message));
             values.extend(extend(resource, &format!("{name}-microdata"), &mut note));
+        }
+    }
+    for (key, page) in
+        definition.get_mut("pages").and_then(Value::as_object_mut).into_iter().flatten()
+    {
+        let conditions = match page.get_mut("validate") {
+            Some(Value::Array(conditions)) => conditions.iter_mut().collect(),
+            single => Vec::from_iter(single),
+        };
+        for condition in conditions {
+            let Some(name) = condition.get("extends") else { continue };
+            let base = base_named(name, &mut |_, message| {
+                mistakes.push((format!("pages.{key}.validate"), message))
+            });
+            *condition = base
+                .map_or(json!("html"), |base| json!({"from": base.sources().collect::<Value>()}));
         }
     }
     if let Some(root) = definition.as_object_mut().filter(|_| !values.is_empty())
@@ -69,19 +108,12 @@ fn extend(
 ) -> Option<(String, Value)> {
     let [name, included, omitted] =
         ["extends", "include", "omit"].map(|key| resource.shift_remove(key).unwrap_or_default());
-    let (name, types) = (name.as_str().unwrap_or_default(), &VOCABULARY.types);
-    let Some(base) = types.get(name) else {
-        note(
-            "extends",
-            format!(
-                "unknown base schema `{name}`; {}",
-                suggest(name, types.keys().map(String::as_str))
-            ),
-        );
+    let Some(base) = base_named(&name, note) else {
         // Enough of a resource that its other mistakes are its own.
         resource.entry("from").or_insert(json!({"const": {}}));
         return None;
     };
+    let name = name.as_str().unwrap_or_default();
     let mut properties = |key: &str, list: &Value| -> Vec<String> {
         let written = list
             .as_array()
@@ -124,12 +156,14 @@ fn extend(
         }
         fields.insert(key.clone(), field);
     }
-    let microdata = base.names.chunks(TYPES_PER_SELECTOR).map(|names| json!({"microdata": names}));
-    // With neither on the page, the author's own selectors still get their turn.
-    let sources = [json!({"json_ld": base.names})]
-        .into_iter()
-        .chain(microdata.clone())
-        .chain([json!({"const": {}})]);
+    // Where the author's own selectors give the required field, the page needs no schema.org data.
+    let is_own = |property: &String| {
+        fields
+            .get(bare(property))
+            .is_none_or(|field| field.get("from").is_none() || field.get("description").is_none())
+    };
+    let stands_alone = base.usual.iter().filter(|property| property.ends_with('!')).all(is_own);
+    let sources = base.sources().chain(stands_alone.then(|| json!({"const": {}})));
     resource.entry("schema").or_insert(name.into());
     if !["from", "json_ld", "microdata", "json", "value"]
         .iter()
@@ -138,7 +172,10 @@ fn extend(
         resource.insert("from".to_owned(), sources.collect());
     }
     resource.insert("fields".to_owned(), fields.into());
-    Some((item.to_owned(), json!({"from": microdata.collect::<Value>(), "type": "json"})))
+    Some((
+        item.to_owned(),
+        json!({"from": base.sources().skip(1).collect::<Value>(), "type": "json"}),
+    ))
 }
 
 fn bare(property: &str) -> &str {
@@ -170,8 +207,18 @@ fn field(property: &str, item: Option<&str>, depth: usize) -> Value {
             paths.clone().map(move |path| json!({"value": item, "property": path}))
         }),
     );
-    // A person or a place may be given as no more than its name.
-    if depth > 0 && property.ends_with('!') && kind == "string" {
+    // A price or a salary may stand one level down, with its terms.
+    match name {
+        "price" | "priceCurrency" => {
+            sources.push(json!({"property": format!("priceSpecification.{name}")}))
+        }
+        "value" | "minValue" | "maxValue" => {
+            sources.push(json!({"property": format!("value.{name}")}))
+        }
+        _ => {}
+    }
+    // A person, a place or an address may be given as no more than text.
+    if depth > 0 && ["name", "text", "streetAddress"].contains(&name) {
         sources.push(json!({"json": "$"}));
     }
     let mut field = match (VOCABULARY.types.get(kind), kind) {
@@ -180,7 +227,12 @@ fn field(property: &str, item: Option<&str>, depth: usize) -> Value {
                 .nested
                 .iter()
                 .map(|property| (bare(property).to_owned(), field(property, None, depth + 1)));
-            json!({"fields": fields.collect::<Value>()})
+            let mut fields: Value = fields.collect();
+            if kind == "MonetaryAmount" {
+                fields["unitText"] =
+                    json!({"property": "value.unitText", "presence": INHERITED_PRESENCE});
+            }
+            json!({"fields": fields, "skip_empty": true})
         }
         (_, "image") => json!({"asset": "image"}),
         (_, "term") => json!({"regex": "([^/:]+)/?$"}),
@@ -192,6 +244,10 @@ fn field(property: &str, item: Option<&str>, depth: usize) -> Value {
             });
             sources = with_point.chain(sources.clone()).collect();
             json!({"type": "number"})
+        }
+        // Job boards escape its HTML once more.
+        (_, "string") if name == "description" => {
+            json!({"plain": "text", "steps": {"plain": "text"}})
         }
         (_, "string") if name == "keywords" => json!({"plain": "text", "split": ","}),
         (_, "string") if name == "recipeIngredient" => {

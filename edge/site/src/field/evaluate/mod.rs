@@ -286,6 +286,11 @@ impl<'p> Evaluator<'p> {
         let mut list = Vec::new();
         for (index, item) in values.items.iter().enumerate() {
             match self.item(field, source, item, scope)? {
+                Ok(Value::Object(object)) if field.skip_empty && object.is_empty() => {
+                    lost.get_or_insert_with(|| {
+                        Absence::new(format!("{} has none of its fields", source.label))
+                    });
+                }
                 Ok(value) if !field.is_list => return Ok(Ok(value)),
                 Ok(_) if list.len() == self.page.options.max_list_items => {
                     let field = self.fields.paths[field.id].clone();

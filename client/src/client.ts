@@ -1,0 +1,101 @@
+import { OpenSiteClient } from "./opensite.ts";
+import { SiteClient, walk } from "./site.ts";
+import { type ClientOptions, type RequestOptions, Transport } from "./transport.ts";
+import type {
+  AnySites,
+  BatchRequest,
+  Envelope,
+  Key,
+  NewKey,
+  Served,
+  SiteDescription,
+  UrlRequest,
+  Usage,
+} from "./types.ts";
+
+/** A client for one deployment or tenant. `Sites` is what `sitely types` writes. */
+export class Sitely<Sites = AnySites> {
+  readonly #transport: Transport;
+  readonly opensite: OpenSiteClient;
+
+  constructor(options: ClientOptions) {
+    this.#transport = new Transport(options);
+    this.opensite = new OpenSiteClient(this.#transport);
+  }
+
+  /** A page's resources, keyed by name. */
+  extract({ signal, include, ...query }: UrlRequest): Promise<Envelope> {
+    return this.#transport.send({
+      path: "/v1/extract",
+      query: { ...query, resources: include },
+      enveloped: true,
+      signal,
+    });
+  }
+
+  /** That page and each after it. A page that gives no data throws an `ExtractError`. */
+  pages(request: UrlRequest): AsyncGenerator<Served<Record<string, unknown>>> {
+    return walk(request, (page) => this.extract({ ...request, ...page }));
+  }
+
+  /** The site with this hostname or package id. */
+  site<Domain extends keyof Sites & string>(domain: Domain): SiteClient<Sites[Domain]> {
+    return new SiteClient(this.#transport, domain);
+  }
+
+  /** One envelope for each request, in order, with its data keyed. Each fails alone. */
+  async batch(requests: readonly BatchRequest<Sites>[], options: RequestOptions = {}): Promise<Envelope[]> {
+    const body = { requests: requests.map(({ include, ...entry }) => ({ ...entry, resources: include?.join() })) };
+    return (
+      await this.#transport.send<{ results: Envelope[] }>({ method: "POST", path: "/v1/extract", body, ...options })
+    ).results;
+  }
+
+  /** The sites that can be read. */
+  async sites(options: RequestOptions = {}): Promise<SiteDescription[]> {
+    return (await this.#transport.send<{ sites: SiteDescription[] }>({ path: "/v1/sites", ...options })).sites;
+  }
+
+  /** Each schema, and the sites that have it. */
+  async schemas(options: RequestOptions = {}): Promise<{ name: string; sites: string[] }[]> {
+    return (await this.#transport.send<{ schemas: [] }>({ path: "/v1/schemas", ...options })).schemas;
+  }
+
+  /** The resources with this schema. */
+  async sitesWith(
+    schema: string,
+    options: RequestOptions = {},
+  ): Promise<{ domain: string; name: string; resource: string }[]> {
+    return (
+      await this.#transport.send<{ sites: [] }>({ path: `/v1/schemas/${encodeURIComponent(schema)}/sites`, ...options })
+    ).sites;
+  }
+
+  /** Makes a consumer and its first key. */
+  signup({ signal, ...body }: RequestOptions & { email: string; name?: string }): Promise<NewKey> {
+    return this.#transport.send({ method: "POST", path: "/v1/auth/signup", body, headers: this.#asAdmin(), signal });
+  }
+
+  readonly keys = {
+    list: async (options: RequestOptions = {}): Promise<Key[]> =>
+      (await this.#transport.send<{ keys: Key[] }>({ path: "/v1/auth/keys", ...options })).keys,
+    create: ({ signal, ...body }: RequestOptions & { label?: string } = {}): Promise<NewKey> =>
+      this.#transport.send({ method: "POST", path: "/v1/auth/keys", body, signal }),
+    remove: (keyId: string, options: RequestOptions = {}): Promise<void> =>
+      this.#transport.send({ method: "DELETE", path: `/v1/auth/keys/${encodeURIComponent(keyId)}`, ...options }),
+  };
+
+  /** A URL that makes this one GET without a key, for `expiresIn` seconds. */
+  async sign({ signal, ...body }: RequestOptions & { path: string; expiresIn: number }): Promise<string> {
+    return (await this.#transport.send<{ url: string }>({ method: "POST", path: "/v1/auth/sign", body, signal })).url;
+  }
+
+  /** By key and day: the caller's, or with `adminSecret` the tenant's. Days are `YYYY-MM-DD`, in UTC. */
+  usage({ signal, ...query }: RequestOptions & { from?: string; to?: string } = {}): Promise<Usage> {
+    return this.#transport.send({ path: "/v1/usage", query, headers: this.#asAdmin(), signal });
+  }
+
+  #asAdmin(): Record<string, string | undefined> {
+    return { "x-admin-secret": this.#transport.options.adminSecret };
+  }
+}
