@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { buildSync } from "esbuild";
-import { Miniflare } from "miniflare";
+import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { ApiError, ExtractError, NetworkError, Sitely } from "../src/index.ts";
 
 const options = { baseUrl: process.env.SITELY_URL, apiKey: process.env.SITELY_KEY, retry: { delayMs: 5 } };
@@ -133,13 +133,15 @@ test("it runs inside a Worker", async () => {
     format: "esm",
     write: false,
   }).outputFiles;
-  const worker = new Miniflare({
-    modules: true,
-    script: bundle.text,
-    compatibilityDate: "2026-10-01",
-    cf: false,
-    bindings: options,
-  });
+  const worker = new Miniflare(
+    convertV4MiniflareOptions({
+      modules: true,
+      script: bundle.text,
+      compatibilityDate: "2026-10-01",
+      cf: false,
+      bindings: options,
+    }),
+  );
   try {
     assert.equal((await (await worker.dispatchFetch("http://localhost/")).json()).data.product.name, "Kettle");
   } finally {

@@ -1,7 +1,7 @@
 //! Every target site at once, on loopback, behind `FETCH_VIA`. It writes HTTP by hand, so that it can misbehave.
 
 use std::collections::HashMap;
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 use std::thread;
@@ -111,6 +111,7 @@ pub struct Visit {
     pub url: String,
     /// Names are in lower case.
     pub headers: HashMap<String, String>,
+    pub body: String,
     pub started: Instant,
     pub ended: Option<Instant>,
     pub bytes_sent: usize,
@@ -176,10 +177,9 @@ impl Origin {
             .set_nodelay(true)
             .and(connection.set_write_timeout(Some(MAX_REPLY_TIME)))
             .ok()?;
-        let mut lines = BufReader::new(&connection)
-            .lines()
-            .map_while(Result::ok)
-            .take_while(|line| !line.is_empty());
+        let mut reader = BufReader::new(&connection);
+        let mut lines =
+            (&mut reader).lines().map_while(Result::ok).take_while(|line| !line.is_empty());
         let target = lines.next()?.split(' ').nth(1)?.to_owned();
         let header = |line: String| {
             line.split_once(':').map(|(name, value)| (name.to_lowercase(), value.trim().to_owned()))
@@ -190,7 +190,10 @@ impl Origin {
             // A browser that takes this server for the site itself.
             None => format!("http://{}{target}", headers.get("host")?),
         };
-        let visit = Visit { url, headers, started: Instant::now(), ended: None, bytes_sent: 0 };
+        let length = headers.get("content-length").and_then(|length| length.parse().ok());
+        let body = io::read_to_string(reader.take(length.unwrap_or(0))).ok()?;
+        let visit =
+            Visit { url, headers, body, started: Instant::now(), ended: None, bytes_sent: 0 };
 
         let (index, handler) = {
             let mut state = self.state.lock().unwrap();

@@ -43,7 +43,7 @@ pub fn its_tests_pass_and_its_package_works() {
     let (node, npm, tools) =
         (Path::new("node"), Path::new("npm"), root().join("node_modules/.bin"));
     assert!(
-        run(&root(), node, &["--test", "--test-reporter=tap", "client/test/client.test.ts"])
+        run(root(), node, &["--test", "--test-reporter=tap", "client/test/client.test.ts"])
             .contains("# pass 10")
     );
 
@@ -51,7 +51,7 @@ pub fn its_tests_pass_and_its_package_works() {
     let (folder, write) =
         (empty.path(), |name: &str, text: &str| fs::write(empty.path().join(name), text).unwrap());
     let packed = run(
-        &root(),
+        root(),
         npm,
         &["pack", "./client", "--silent", "--pack-destination", folder.to_str().unwrap()],
     );

@@ -6,13 +6,16 @@ mod bad_input;
 mod bad_origins;
 mod caching;
 mod client;
+mod directory;
 mod discovery;
+mod drift;
 mod extracting;
 mod fetching;
 mod index;
 mod keys;
 mod operating;
 mod outages;
+mod packages;
 mod pages;
 mod politeness;
 mod real_documents;
@@ -44,6 +47,8 @@ const SHARED: &[(&str, Shared)] = &[
     ("fetching", fetching::TESTS),
     ("keys", keys::TESTS),
     ("outages", outages::TESTS),
+    ("packages", packages::TESTS),
+    ("browser", directory::IN_CHROMIUM),
     ("pages", pages::TESTS),
     ("browser", pages::IN_CHROMIUM),
     ("records", records::TESTS),
@@ -56,6 +61,7 @@ const SEPARATE: &[(&str, Separate)] = &[
     ("politeness", politeness::TESTS),
     ("bad_origins", bad_origins::TESTS),
     ("keys", keys::ALONE),
+    ("drift", drift::TESTS),
     ("index", index::TESTS),
     ("sitemaps", sitemaps::TESTS),
     ("operating", operating::TESTS),

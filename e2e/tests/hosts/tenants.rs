@@ -34,6 +34,8 @@ fn every_route(service: &Deployment) -> Vec<(String, String)> {
         ("GET", "/openapi.json"),
         ("GET", "/.well-known/opensite.json"),
         ("GET", "/c/sites"),
+        ("GET", "/directory"),
+        ("GET", "/directory/lab"),
         ("POST", "/c/sites/add"),
         ("GET", "/c/sites/x/y"),
     ];

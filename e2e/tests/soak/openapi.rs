@@ -42,7 +42,7 @@ pub fn schemathesis() {
     // Given its own key's id it would remove that key, and have nothing left to test but 401.
     run(fuzz.args([
         "--max-examples=25",
-        "--workers=8",
+        "--workers=1",
         "--seed=1",
         "--request-timeout=40",
         "--exclude-operation-id=listKeys",

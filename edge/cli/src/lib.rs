@@ -44,6 +44,8 @@ enum Command {
     Test(author::test::Args),
     /// Fetches the fixtures' URLs again, and reports drift
     Check(author::live::Args),
+    /// Runs the checks, and installs the package on a running service
+    Publish(author::publish::Args),
     /// Prints the OpenAPI document of the service
     Openapi(describe::OpenapiArgs),
     /// Prints each site's TypeScript types, for the client
@@ -87,6 +89,7 @@ pub fn run_with(own: Vec<Package>) -> ExitCode {
         Command::Build(folders) => author::dist::run(&folders),
         Command::Test(args) => author::test::run(&args),
         Command::Check(args) => author::live::run(&args),
+        Command::Publish(args) => author::publish::run(&args),
         Command::Openapi(args) => describe::openapi(&args, own),
         Command::Types(args) => describe::types(&args, own),
         Command::Schema => print(sitely_site::DEFINITION_SCHEMA.trim_end()),

@@ -102,7 +102,7 @@ async fn walk(service: &Service, host: &Host) -> Result<()> {
     })?;
     let is_stopping = || STOPPING.load(Ordering::Relaxed);
     while !is_stopping() {
-        if !service.walk_sitemaps(host, &is_stopping).await {
+        if !service.fetch_scheduled(host, &is_stopping).await {
             _ = tokio::time::timeout(WALK_INTERVAL, stopped.recv()).await;
         }
     }

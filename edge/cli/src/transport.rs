@@ -13,7 +13,7 @@ use sitely_fetch::{
 /// Two clients, so that a connection made without the guard is never reused behind it.
 pub(crate) struct HttpClient {
     guarded: reqwest::Client,
-    open: reqwest::Client,
+    pub(crate) open: reqwest::Client,
 }
 
 impl HttpClient {
@@ -77,6 +77,15 @@ impl Transport for HttpClient {
         (*response.status_mut(), *response.headers_mut()) =
             (sent.status(), std::mem::take(sent.headers_mut()));
         Ok(decompressed(response.map(|()| sent.bytes_stream().map_err(failed).boxed_local())))
+    }
+
+    async fn post(
+        &self,
+        request: Outbound,
+        body: String,
+    ) -> Result<http::StatusCode, TransportError> {
+        let sent = self.open.post(request.url).headers(request.headers).body(body).send().await;
+        Ok(sent.map_err(|error| TransportError::connection(&error.without_url()))?.status())
     }
 
     fn blocks_private_addresses(&self) -> bool {

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use crate::evaluate::Evaluator;
 use crate::limits::Budget;
+use crate::node::{Node, NodeKind};
 use crate::tree::{Document, TreeNode};
 use crate::{LimitError, Limits, Selector, Take};
 
@@ -44,7 +45,38 @@ impl Tree {
     }
 }
 
+impl PartialEq for Element<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.node.identity() == other.node.identity()
+    }
+}
+
 impl Element<'_> {
+    /// Its tag name.
+    pub fn name(&self) -> &str {
+        self.node.name()
+    }
+
+    /// Its attributes' names and values.
+    pub fn attributes(self) -> Vec<(String, String)> {
+        let mut attributes = Vec::new();
+        self.node
+            .for_each_attribute(|name, value| attributes.push((name.to_owned(), value.to_owned())));
+        attributes
+    }
+
+    /// The element that it is in.
+    pub fn parent(self) -> Option<Self> {
+        self.node.parent().map(|node| Self { node, ..self })
+    }
+
+    /// The element before it, within its parent.
+    pub fn previous(self) -> Option<Self> {
+        let mut earlier =
+            std::iter::successors(self.node.previous_sibling(), |node| node.previous_sibling());
+        earlier.find(|node| node.kind() == NodeKind::Element).map(|node| Self { node, ..self })
+    }
+
     /// The elements that match, from this one as `:scope`.
     ///
     /// # Errors

@@ -1,5 +1,6 @@
 //! Waiting for the host gate, and telling it how the request went.
 
+use std::rc::Rc;
 use std::time::Duration;
 
 use futures_util::future::join;
@@ -9,6 +10,7 @@ use sitely_kv_adapters::gate::{
 };
 use sitely_kv_adapters::{Platform, after, elapsed};
 
+use crate::room::Room;
 use crate::{Errand, Failure, FailureKind, Fetcher};
 
 /// For a site that throttles without saying for how long.
@@ -23,6 +25,7 @@ pub(crate) struct Permit<'p> {
     host: &'p str,
     lane: Option<(String, HostLimits)>,
     caller: String,
+    pub(crate) room: Rc<Room>,
 }
 
 impl Fetcher<'_> {
@@ -36,7 +39,9 @@ impl Fetcher<'_> {
         patience: Duration,
     ) -> Result<Permit<'p>, Failure> {
         let runtime = &self.platform.runtime;
-        let permit = Permit { platform: self.platform, host, lane, caller: runtime.random_id() };
+        let room = Rc::new(Room::new(self.platform, self.settings));
+        let permit =
+            Permit { platform: self.platform, host, lane, caller: runtime.random_id(), room };
         let (give_up_at, mut queued) = (after(runtime.now(), patience), false);
         loop {
             let patience = elapsed(runtime.now(), give_up_at);
@@ -114,6 +119,7 @@ impl Permit<'_> {
             outcome.filter(|outcome| outcome.pause.is_some())
         };
         let release = HostEvent::Release { caller: caller(), outcome: told };
+        self.room.leave().await;
         join(self.tell(release), self.tell_capacity(CapacityEvent::Return { caller: caller() }))
             .await;
         result.map_err(|failure| failure.retry_after(outcome.and_then(|outcome| outcome.pause)))

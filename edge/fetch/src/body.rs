@@ -1,8 +1,11 @@
 //! A response's body, under the size cap.
 
+use std::rc::Rc;
+
 use bytes::Bytes;
 use futures_util::StreamExt;
 
+use crate::room::Room;
 use crate::{ByteStream, Failure, FailureKind, TransportError};
 
 /// A decompressed body, read chunk by chunk. Dropping it ends the download.
@@ -10,11 +13,12 @@ pub struct Body {
     chunks: ByteStream,
     received: usize,
     max_bytes: usize,
+    room: Rc<Room>,
 }
 
 impl Body {
-    pub(crate) fn new(chunks: ByteStream, max_bytes: usize) -> Self {
-        Self { chunks, received: 0, max_bytes }
+    pub(crate) fn new(chunks: ByteStream, max_bytes: usize, room: Rc<Room>) -> Self {
+        Self { chunks, received: 0, max_bytes, room }
     }
 
     /// The first `limit` bytes, or the whole body if it is shorter.
@@ -34,7 +38,7 @@ impl Body {
     /// The next chunk, or `None` at the end.
     ///
     /// # Errors
-    /// The connection broke, or the body goes on past the cap. Everything up to the cap comes first.
+    /// The connection broke, there is no room for more, or the body goes on past the cap. Everything up to the cap comes first.
     pub async fn next(&mut self) -> Result<Option<Bytes>, Failure> {
         let Self { received, max_bytes, .. } = *self;
         if received > max_bytes {
@@ -43,6 +47,7 @@ impl Body {
             );
             return Err(Failure::new(FailureKind::ResponseTooLarge, message));
         }
+        self.room.grow_past(received).await?;
         let chunk = self.chunks.next().await.transpose().map_err(|error| match error {
             TransportError::Encoding(cause) => Failure::new(
                 FailureKind::BadResponse,

@@ -1,5 +1,6 @@
 //! A URL's response: attempts, and the redirects within each.
 
+use std::rc::Rc;
 use std::time::Duration;
 
 use http::{HeaderMap, HeaderValue, header};
@@ -9,6 +10,7 @@ use sitely_kv_adapters::{Platform, elapsed};
 use url::Url;
 
 use crate::cookies::CookieJar;
+use crate::room::Room;
 use crate::{
     Body, Errand, Failure, FailureKind, FetchRequest, FetchSettings, Fetched, Outbound, Pace,
     Terms, Transport, TransportError,
@@ -137,8 +139,9 @@ impl Fetcher<'_> {
             let mut headers = request.headers.clone();
             cookies.add_to(&mut headers, &url);
             request.validators.inspect(|validators| validators.add_to(&mut headers, &url));
+            let room = Rc::clone(&permit.room);
             let exchange = async {
-                let fetched = self.send(&url, headers, public_only, terms.errand).await?;
+                let fetched = self.send(&url, headers, public_only, terms.errand, room).await?;
                 let Some(next) = fetched.redirect_target()? else {
                     fetched.check_encoding()?;
                     let redirects = redirects.clone();
@@ -226,6 +229,7 @@ impl Fetcher<'_> {
         mut headers: HeaderMap,
         public_only: bool,
         errand: Errand,
+        room: Rc<Room>,
     ) -> Result<Fetched, Failure> {
         let failed = |error: TransportError| match error {
             TransportError::PrivateAddress => Failure::new(
@@ -252,6 +256,7 @@ impl Fetcher<'_> {
         let body = Body::new(
             chunks,
             if errand == Errand::Robots { usize::MAX } else { self.settings.max_bytes },
+            room,
         );
         Ok(Fetched {
             url: url.clone(),

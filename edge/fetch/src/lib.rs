@@ -17,6 +17,7 @@ mod guard;
 mod request;
 mod response;
 mod robots;
+mod room;
 mod settings;
 mod terms;
 mod transport;

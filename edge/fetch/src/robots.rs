@@ -107,7 +107,10 @@ impl Fetcher<'_> {
                 Err(failure) => last_good.ok_or(failure),
             }
         };
-        coalesce(self.platform, &entry.key, self.deadline, Box::pin(refresh)).await
+        // One lane's refusal by the gate must not become another's answer.
+        let flight =
+            format!("{}{}", entry.key, terms.lane.map(|lane| lane(&url).name).unwrap_or_default());
+        coalesce(self.platform, &flight, self.deadline, Box::pin(refresh)).await
     }
 
     async fn fetch_robots(

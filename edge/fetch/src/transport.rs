@@ -28,6 +28,15 @@ pub trait Transport {
     /// Returns the response with its body decompressed. Dropping the future ends the request.
     async fn send(&self, request: Outbound) -> Result<Response<ByteStream>, TransportError>;
 
+    /// Sends `body` to an address of the operator's own, and returns the status.
+    async fn post(
+        &self,
+        _request: Outbound,
+        _body: String,
+    ) -> Result<http::StatusCode, TransportError> {
+        Err(TransportError::Connection("this host cannot POST".to_owned()))
+    }
+
     /// Whether a name that resolves to a private address cannot be reached through this transport.
     fn blocks_private_addresses(&self) -> bool;
 }

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, OnceCell};
 use std::net::IpAddr;
+use std::rc::Rc;
 use std::sync::{Arc, PoisonError};
 use std::time::Duration;
 
@@ -47,9 +48,10 @@ pub(crate) struct Call<'c> {
 }
 
 /// A Worker may make only so many requests in one invocation.
+#[derive(Clone)]
 struct Counted<'c> {
     transport: &'c dyn Transport,
-    sent: Cell<usize>,
+    sent: Rc<Cell<usize>>,
 }
 
 #[async_trait(?Send)]
@@ -57,6 +59,11 @@ impl Transport for Counted<'_> {
     async fn send(&self, request: Outbound) -> Result<Response<ByteStream>, TransportError> {
         self.sent.update(|sent| sent + 1);
         self.transport.send(request).await
+    }
+
+    async fn post(&self, request: Outbound, body: String) -> Result<StatusCode, TransportError> {
+        self.sent.update(|sent| sent + 1);
+        self.transport.post(request, body).await
     }
 
     fn blocks_private_addresses(&self) -> bool {
@@ -94,13 +101,35 @@ impl<'c> Call<'c> {
             usage: Cell::default(),
             started: journal.started,
             deadline: after(journal.started, timeout - TIME_TO_ANSWER.min(timeout / 10)),
-            transport: Counted { transport: host.transport.as_ref(), sent: Cell::new(0) },
+            transport: Counted { transport: host.transport.as_ref(), sent: Rc::default() },
             client: request
                 .and_then(|request| request.extensions.get())
                 .map(|ClientAddress(address)| *address),
             headers: request.map(|request| request.headers.clone()).unwrap_or_default(),
             origin,
         })
+    }
+
+    /// The same call for the tenant with this id, if there still is one, on the database's own snapshot.
+    pub(crate) async fn as_tenant(&self, id: &str) -> Result<Option<Self>, ApiError> {
+        let snapshot = self.service.snapshot.current(&self.platform).await?;
+        let tenant = snapshot
+            .by_name
+            .values()
+            .chain([&snapshot.root])
+            .find(|tenant| tenant.id == id)
+            .cloned();
+        Ok(tenant.map(|tenant| Self {
+            snapshot,
+            tenant,
+            platform: self.platform.clone(),
+            caller: OnceCell::new(),
+            usage: Cell::default(),
+            transport: self.transport.clone(),
+            headers: self.headers.clone(),
+            origin: self.origin.clone(),
+            ..*self
+        }))
     }
 
     pub(crate) fn now(&self) -> Timestamp {

@@ -4,7 +4,8 @@ use sitely_fetch::{Errand, Failure, FetchRequest, Fetched, Terms};
 use sitely_site::{CHECKED_BYTES, Response, Target};
 use url::Url;
 
-use crate::extract::{pace_of, request_headers};
+use crate::extract::request_headers;
+use crate::packages::pace_of;
 use crate::{Host, Service};
 
 /// What to fetch whole.
@@ -36,7 +37,7 @@ impl Service {
             url: capture.url,
             headers: request_headers(capture.target, capture.accept),
             within: &|url| site.covers(url),
-            pace: pace_of(site),
+            pace: pace_of(site.rate_limit),
             patient: true,
             validators: None,
         };

@@ -6,8 +6,8 @@ mod answer;
 mod auth;
 mod call;
 mod capture;
-mod catalog;
 mod cors;
+mod drift;
 mod extract;
 #[cfg(feature = "faults")]
 mod faults;
@@ -15,6 +15,7 @@ mod journal;
 mod maintenance;
 mod openapi;
 mod opensite;
+mod packages;
 mod pages;
 mod routes;
 mod seal;
@@ -149,11 +150,11 @@ impl Service {
         }
     }
 
-    /// Does one slice of the sitemap walks, and says whether another could follow at once. It ends
+    /// Does one slice of the drift rounds and the sitemap walks, and says whether another could follow at once. It ends
     /// early, between two pages, once `stop` says so.
-    pub async fn walk_sitemaps(&self, host: &Host, stop: &dyn Fn() -> bool) -> bool {
+    pub async fn fetch_scheduled(&self, host: &Host, stop: &dyn Fn() -> bool) -> bool {
         let (walked, runtime) = (
-            self.unasked(host, async |call| opensite::walker::run_slice(call, stop).await).await,
+            self.unasked(host, async |call| maintenance::fetch(call, stop).await).await,
             &host.platform.runtime,
         );
         let line = match &walked {

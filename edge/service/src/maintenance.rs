@@ -5,6 +5,7 @@ use sitely_kv_adapters::sweep_cache_rows;
 
 use crate::answer::ApiError;
 use crate::call::Call;
+use crate::drift::rounds;
 use crate::opensite::{self, walker};
 use crate::{tenant, usage};
 
@@ -27,11 +28,21 @@ pub(crate) struct Swept {
     pub(crate) more: bool,
 }
 
-/// A slice of the sweeping, and one of the sitemap walks.
+/// A slice of the sweeping, and one of the fetching.
 pub(crate) async fn run_slice(call: &Call<'_>) -> Result<Swept, ApiError> {
-    let swept = sweep(call).await?;
-    let walk = walker::run_slice(call, &|| false).await?;
+    let (swept, walk) = (sweep(call).await?, fetch(call, &|| false).await?);
     Ok(Swept { more: swept.more || walk.more, walk: Some(walk), ..swept })
+}
+
+/// The packages' rounds and the sitemap walks, which share one invocation's fetches.
+pub(crate) async fn fetch(
+    call: &Call<'_>,
+    stop: &dyn Fn() -> bool,
+) -> Result<walker::Walked, ApiError> {
+    let more_rounds = Box::pin(rounds::run_slice(call, stop)).await?;
+    let mut walked = walker::run_slice(call, stop).await?;
+    walked.more |= more_rounds;
+    Ok(walked)
 }
 
 pub(crate) async fn sweep(call: &Call<'_>) -> Result<Swept, ApiError> {
@@ -50,10 +61,12 @@ pub(crate) async fn sweep(call: &Call<'_>) -> Result<Swept, ApiError> {
     .await?;
     let more_tenants = tenant::sweep(platform, ROWS_PER_SLICE).await?;
     let old_usage = usage::sweep(platform, ROWS_PER_SLICE).await?;
-    let more = cache_rows.max(records).max(old_usage) == ROWS_PER_SLICE
-        || more_usage
-        || more_tenants
-        || gate_cells >= Some(ROWS_PER_SLICE)
-        || hot_entries >= Some(HOT_ENTRIES_PER_SLICE / 2);
+    let more =
+        cache_rows.max(records).max(old_usage).max(rounds::sweep(call, ROWS_PER_SLICE).await?)
+            == ROWS_PER_SLICE
+            || more_usage
+            || more_tenants
+            || gate_cells >= Some(ROWS_PER_SLICE)
+            || hot_entries >= Some(HOT_ENTRIES_PER_SLICE / 2);
     Ok(Swept { cache_rows, records, hot_entries, gate_cells, walk: None, more })
 }

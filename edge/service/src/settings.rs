@@ -21,6 +21,9 @@ pub struct Settings {
     pub(crate) address_requests_per_minute: u32,
     pub(crate) client_address_header: Option<HeaderName>,
     pub(crate) cors_origins: Vec<String>,
+    /// Its URL and its secret.
+    pub(crate) drift_webhook: Option<(Url, String)>,
+    pub(crate) max_package_bytes: usize,
     pub(crate) opensite: IndexSettings,
     pub(crate) request_timeout: Duration,
     pub(crate) max_walk_pages: usize,
@@ -60,6 +63,8 @@ impl Settings {
         "CACHE_STALE_GRACE_MS",
         "CLIENT_IP_HEADER",
         "CORS_ORIGINS",
+        "DRIFT_WEBHOOK_SECRET",
+        "DRIFT_WEBHOOK_URL",
         "EXTRACT_MAX_DEPTH",
         "EXTRACT_MAX_LIST_ITEMS",
         "EXTRACT_MAX_NODES",
@@ -78,6 +83,7 @@ impl Settings {
         "OPENSITE_RETENTION_MS",
         "OPENSITE_WALK",
         "OPENSITE_WALK_FETCHES",
+        "PACKAGE_MAX_BYTES",
         "PUBLIC_URL",
         "RATE_LIMIT_PER_IP_PER_MINUTE",
         "RATE_LIMIT_PER_KEY_PER_MINUTE",
@@ -115,6 +121,11 @@ impl Settings {
             origins
                 .ok_or("`*`, `none`, or origins such as https://example.com, separated by commas")
         };
+        let webhook = |text: &str| {
+            let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+            url.zip(source.text("DRIFT_WEBHOOK_SECRET"))
+                .ok_or("an http or https URL, with DRIFT_WEBHOOK_SECRET set too")
+        };
         let public_url =
             |text: &str| sitely_site::parse_url(text).map_err(|_| "an http or https URL");
         let user_agent =
@@ -137,6 +148,8 @@ impl Settings {
             cors_origins: source
                 .parse("CORS_ORIGINS", cors_origins)?
                 .unwrap_or(vec!["*".to_owned()]),
+            drift_webhook: source.parse("DRIFT_WEBHOOK_URL", webhook)?,
+            max_package_bytes: source.number("PACKAGE_MAX_BYTES", 1 << 20, 1000..=1_900_000)?,
             opensite: IndexSettings {
                 needs_key: source.either("OPENSITE_ACCESS", "public", "key")?,
                 retention: source.millis(

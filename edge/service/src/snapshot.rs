@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use sha2::Sha256;
 use sitely_kv_adapters::{Platform, Statement, StoreError, elapsed, migrate};
 
+use crate::packages::Shelves;
 use crate::tenant::Tenant;
 
 const MAX_AGE: Duration = Duration::from_secs(60);
@@ -21,6 +22,7 @@ pub(crate) struct Snapshot {
     pub(crate) root: Arc<Tenant>,
     pub(crate) by_name: HashMap<String, Arc<Tenant>>,
     pub(crate) by_hostname: HashMap<String, Arc<Tenant>>,
+    pub(crate) shelves: Shelves,
     stored_secret: String,
 }
 
@@ -30,7 +32,10 @@ impl Snapshot {
         derive_mac(self.stored_secret.as_bytes(), purpose)
     }
 
-    async fn load(Platform { database, runtime, .. }: &Platform) -> Result<Self, StoreError> {
+    async fn load(
+        Platform { database, runtime, .. }: &Platform,
+        earlier: Option<&Self>,
+    ) -> Result<Self, StoreError> {
         // The revision is read first, so that a change in mid-load is loaded again.
         let read = || {
             let sql = "SELECT number, secret FROM revision, signing_keys WHERE version = ?1";
@@ -69,6 +74,8 @@ impl Snapshot {
             root: by_name.remove("").ok_or(StoreError::database("the root tenant is missing"))?,
             by_hostname: by_name.values().flat_map(hostnames).collect(),
             by_name,
+            shelves: Shelves::load(database.as_ref(), earlier.map(|earlier| &earlier.shelves))
+                .await?,
             stored_secret: row.text(1)?.to_owned(),
         })
     }
@@ -116,7 +123,9 @@ impl SnapshotCell {
         };
         let snapshot = match unchanged {
             Some(kept) => kept,
-            None => Arc::new(Snapshot::load(platform).await?),
+            None => Arc::new(
+                Snapshot::load(platform, self.kept().as_ref().map(|(kept, _)| &**kept)).await?,
+            ),
         };
         let mut slot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         // A slow load must not replace a later one.

@@ -14,14 +14,25 @@ use crate::snapshot::Snapshot;
 /// Isolates may write for a deleted tenant until their snapshots are renewed, and their requests over.
 const LAST_WRITES: Duration = Duration::from_secs(15 * 60);
 
+macro_rules! deletions {
+    ($($table:literal),*) => {
+        &[$(concat!("DELETE FROM ", $table, " WHERE rowid IN (SELECT rowid FROM ", $table, " WHERE tenant_id = ?1 LIMIT ?2) RETURNING 1")),*]
+    };
+}
+
 /// Each deletes some of one tenant's rows.
-const DELETIONS: [&str; 5] = [
-    "DELETE FROM api_keys WHERE rowid IN (SELECT rowid FROM api_keys WHERE tenant_id = ?1 LIMIT ?2) RETURNING 1",
-    "DELETE FROM consumers WHERE rowid IN (SELECT rowid FROM consumers WHERE tenant_id = ?1 LIMIT ?2) RETURNING 1",
-    "DELETE FROM usage WHERE rowid IN (SELECT rowid FROM usage WHERE tenant_id = ?1 LIMIT ?2) RETURNING 1",
-    "DELETE FROM records WHERE rowid IN (SELECT rowid FROM records WHERE tenant_id = ?1 LIMIT ?2) RETURNING 1",
-    "DELETE FROM cache_rows WHERE rowid IN (SELECT rowid FROM cache_rows WHERE tenant_id = ?1 LIMIT ?2) RETURNING 1",
-];
+const DELETIONS: &[&str] = deletions!(
+    "api_keys",
+    "consumers",
+    "usage",
+    "records",
+    "cache_rows",
+    "packages",
+    "drift_samples",
+    "drift_suspicions",
+    "drift_rounds",
+    "drift_reports"
+);
 
 pub(crate) struct Tenant {
     /// Random, so that a name that is deleted and made again inherits nothing.

@@ -230,7 +230,7 @@ async fn later_walks_read_only_what_has_changed() {
     };
     let pages_read_after = async |wait| {
         sleep(wait).await;
-        assert!(!service.walk_sitemaps(&host, &|| false).await);
+        assert!(!service.fetch_scheduled(&host, &|| false).await);
         world.fetches.take().len()
     };
     publish(world.now());

@@ -14,23 +14,15 @@ use sha2::{Digest, Sha256};
 
 use crate::{Definition, Fixture, Manifest, Mistakes, Page, Site};
 
-/// Reads the definition in a package's folder: `site.toml`, then its segments in name order.
+/// Reads the definition in a package's folder.
 ///
 /// # Errors
 /// A file cannot be read or is not TOML.
 pub fn read_definition(folder: &Path) -> Result<Definition, Mistakes> {
     let unreadable =
         |path: &Path, error: io::Error| Mistakes::one(Some(path.display().to_string()), error);
-    let segments = folder.join("pages");
-    let mut paths = vec![folder.join("site.toml")];
-    if segments.is_dir() {
-        let entries = sorted_entries(&segments).map_err(|error| unreadable(&segments, error))?;
-        paths.extend(
-            entries
-                .into_iter()
-                .filter(|path| path.extension().is_some_and(|extension| extension == "toml")),
-        );
-    }
+    let paths =
+        definition_files(folder).map_err(|error| unreadable(&folder.join("pages"), error))?;
     let read = |path: &PathBuf| {
         Ok((
             path.display().to_string(),
@@ -38,6 +30,22 @@ pub fn read_definition(folder: &Path) -> Result<Definition, Mistakes> {
         ))
     };
     Definition::from_toml(&paths.iter().map(read).collect::<Result<Vec<_>, Mistakes>>()?)
+}
+
+/// `site.toml`, then its segments in name order.
+///
+/// # Errors
+/// The segments cannot be listed.
+pub fn definition_files(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let segments = Some(folder.join("pages"))
+        .filter(|pages| pages.is_dir())
+        .map(|pages| sorted_entries(&pages))
+        .transpose()?;
+    let segments = segments
+        .into_iter()
+        .flatten()
+        .filter(|path| path.extension().is_some_and(|extension| extension == "toml"));
+    Ok([folder.join("site.toml")].into_iter().chain(segments).collect())
 }
 
 /// Reads and compiles a package's definition, unless the manifest built beside it is for other releases.

@@ -28,6 +28,8 @@ pub struct ReadOptions {
     pub limits: Limits,
     /// The most items in one list.
     pub max_list_items: usize,
+    /// For a definition that is not trusted: about how many bytes its fields may go over.
+    pub max_work: Option<usize>,
     /// Whether each [`FieldReport`] lists the values on the way.
     pub trace: bool,
     /// Whether to go on past a failed `validate` and missing fields, to see what else the page yields.
@@ -41,6 +43,7 @@ impl Default for ReadOptions {
             driver: Driver::default(),
             limits: Limits::default(),
             max_list_items: 10_000,
+            max_work: None,
             trace: false,
             lenient: false,
         }
@@ -92,6 +95,8 @@ pub enum ReadError {
     TooManyItems { field: String, limit: usize },
     #[error("the page needs more than the limit of {MAX_FOLLOW_UPS} follow-up requests")]
     TooManyFollowUps,
+    #[error("the package's fields need more than the limit of {0} units of work on this page")]
+    TooMuchWork(usize),
     #[error(transparent)]
     Limit(#[from] LimitError),
 }

@@ -27,6 +27,11 @@ impl Package {
         Self { id: id.into(), hostnames, definition, site: OnceLock::new() }
     }
 
+    /// The package's id.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
     /// Whether `site` has this package's id or one of its hostnames.
     pub fn clashes_with(&self, site: &Site) -> bool {
         self.id == site.id

@@ -47,7 +47,7 @@ pub struct Site {
 }
 
 /// How fast a site may be fetched.
-#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct RateLimit {
     /// Requests under way at once.
@@ -139,6 +139,14 @@ impl Site {
             .chain(&self.aliases)
             .flat_map(|origin| origin.hostnames(self.locales.as_ref()))
             .collect()
+    }
+
+    /// The one of [`origins`](Self::origins) that `url` belongs to.
+    pub fn origin_for(&self, url: &Url) -> Option<String> {
+        let (index, locale) = self.origin_of(url)?;
+        let (origin, default) =
+            (&self.origins[index], self.locales.as_ref().map(|locales| locales.default.as_str()));
+        Some(origin.with_hostname(&origin.hostname_for(locale.or(default))))
     }
 
     /// Whether `url` is on one of the site's hosts.

@@ -78,6 +78,18 @@ impl Transport for SpinHttp {
         Ok(decompressed(spin_sdk::http::send(outgoing).await.map_err(transport_error)?.map(chunks)))
     }
 
+    async fn post(
+        &self,
+        request: Outbound,
+        body: String,
+    ) -> Result<http::StatusCode, TransportError> {
+        let outgoing =
+            http::Request::post(request.url.as_str()).body(FullBody::new(Bytes::from(body)));
+        let mut outgoing = outgoing.map_err(|error| TransportError::connection(&error))?;
+        *outgoing.headers_mut() = request.headers;
+        Ok(spin_sdk::http::send(outgoing).await.map_err(transport_error)?.status())
+    }
+
     fn blocks_private_addresses(&self) -> bool {
         self.blocks_private_addresses
     }

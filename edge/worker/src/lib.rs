@@ -30,7 +30,7 @@ async fn scheduled(_: ScheduledEvent, env: Env, _: ScheduleContext) {
     if let Ok(service) = service(&env) {
         let host = host(&env, None);
         service.maintain(&host).await;
-        service.walk_sitemaps(&host, &|| false).await;
+        service.fetch_scheduled(&host, &|| false).await;
     }
 }
 

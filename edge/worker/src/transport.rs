@@ -5,7 +5,7 @@ use futures_util::StreamExt;
 use http::{Response, StatusCode};
 use sitely_fetch::{ByteStream, Outbound, Transport, TransportError};
 use worker::{
-    AbortController, CacheMode, Fetch, Request, RequestInit, RequestRedirect, ResponseBody,
+    AbortController, CacheMode, Fetch, Method, Request, RequestInit, RequestRedirect, ResponseBody,
 };
 
 use crate::convert;
@@ -15,33 +15,45 @@ pub(crate) struct WorkerFetch;
 #[async_trait(?Send)]
 impl Transport for WorkerFetch {
     async fn send(&self, request: Outbound) -> Result<Response<ByteStream>, TransportError> {
-        let failed = |error: worker::Error| TransportError::Connection(error.to_string());
-        let mut init = RequestInit::new();
-        init.with_headers(convert::headers(&request.headers).map_err(failed)?);
-        init.with_redirect(RequestRedirect::Manual).with_cache(CacheMode::NoStore);
-        let controller = AbortController::default();
-        let (signal, abort) = (controller.signal(), AbortOnDrop(Some(controller)));
-        let fetch =
-            Fetch::Request(Request::new_with_init(request.url.as_str(), &init).map_err(failed)?);
-        let sent = fetch.send_with_signal(&signal).await.map_err(failed)?;
+        exchange(request, RequestInit::new()).await
+    }
 
-        let body = match sent.body() {
-            ResponseBody::Stream(stream) => Some(stream.clone()),
-            _ => None,
-        };
-        // The closure owns the guard, so the request lives exactly as long as its body is wanted.
-        let mut response =
-            Response::new(convert::chunks(body).inspect(move |_| _ = &abort).boxed_local());
-        *response.status_mut() = StatusCode::from_u16(sent.status_code())
-            .map_err(|error| TransportError::connection(&error))?;
-        *response.headers_mut() = convert::header_map(sent.headers());
-        Ok(response)
+    async fn post(&self, request: Outbound, body: String) -> Result<StatusCode, TransportError> {
+        let mut init = RequestInit::new();
+        init.with_method(Method::Post).with_body(Some(body.into()));
+        Ok(exchange(request, init).await?.status())
     }
 
     /// Cloudflare's network has no route to one. `wrangler dev` has, and there only names are judged.
     fn blocks_private_addresses(&self) -> bool {
         true
     }
+}
+
+async fn exchange(
+    request: Outbound,
+    mut init: RequestInit,
+) -> Result<Response<ByteStream>, TransportError> {
+    let failed = |error: worker::Error| TransportError::Connection(error.to_string());
+    init.with_headers(convert::headers(&request.headers).map_err(failed)?);
+    init.with_redirect(RequestRedirect::Manual).with_cache(CacheMode::NoStore);
+    let controller = AbortController::default();
+    let (signal, abort) = (controller.signal(), AbortOnDrop(Some(controller)));
+    let fetch =
+        Fetch::Request(Request::new_with_init(request.url.as_str(), &init).map_err(failed)?);
+    let sent = fetch.send_with_signal(&signal).await.map_err(failed)?;
+
+    let body = match sent.body() {
+        ResponseBody::Stream(stream) => Some(stream.clone()),
+        _ => None,
+    };
+    // The closure owns the guard, so the request lives exactly as long as its body is wanted.
+    let mut response =
+        Response::new(convert::chunks(body).inspect(move |_| _ = &abort).boxed_local());
+    *response.status_mut() = StatusCode::from_u16(sent.status_code())
+        .map_err(|error| TransportError::connection(&error))?;
+    *response.headers_mut() = convert::header_map(sent.headers());
+    Ok(response)
 }
 
 struct AbortOnDrop(Option<AbortController>);

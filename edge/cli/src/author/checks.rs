@@ -162,7 +162,7 @@ fn determinism(trial: &Trial<'_>) -> Vec<String> {
         let again = |size| {
             as_json(&later.read_in_chunks(&case.declared.target, ReadOptions::default(), size))
         };
-        let mut runs = [usize::MAX, 1000, 7]
+        let mut runs = [usize::MAX, 1000, 7.max(later.page.body.len() / 5000)]
             .into_iter()
             .map(|size| differences(&as_json(&case.outcome), &again(size), ["first", "then"]));
         runs.find(|lines| !lines.is_empty()).unwrap_or_default()

@@ -2,15 +2,16 @@
 //! never text, since a page's text may change at will.
 
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use sitely_site::{INHERITED_PRESENCE, PageData, ReadOptions};
 
 use super::checks::{Case, Trial};
-use super::recording::{Recorder, Recording, Refusal};
-use super::{Folders, Package};
-use crate::print;
+use super::recording::{Exchange, Recorder, Recording, Refusal};
+use super::{Folders, Package, repair};
+use crate::{print, saved, usage};
 
 /// An optional field that is declared rarer than this may well be missing from a few pages.
 const EXPECTED_PRESENCE: f64 = 0.5;
@@ -20,21 +21,73 @@ pub(crate) struct Args {
     #[command(flatten)]
     folders: Folders,
     /// Fetch the live pages
-    #[arg(long, required = true)]
+    #[arg(long, required_unless_present = "file")]
     live: bool,
+    /// Take this saved page for the live one of a fixture, and leave the network alone
+    #[arg(long, value_name = "FILE")]
+    file: Option<PathBuf>,
+    /// The URL of that fixture [default: the one most like the file]
+    #[arg(long, requires = "file")]
+    url: Option<String>,
+    /// Look for what each broken selector used to find, and print the change that mends it
+    #[arg(long)]
+    suggest: bool,
+    /// Make the suggested changes
+    #[arg(long, requires = "suggest")]
+    accept: bool,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    args.folders.each(check)
+    args.folders.each(|package| {
+        let trial = Trial::run(package);
+        let cases: Vec<_> = trial.good().collect();
+        ensure!(!cases.is_empty(), "{} has no fixture to compare with", package.site.id);
+        let pages = match &args.file {
+            Some(file) => vec![saved_page(package, cases, file, args.url.as_deref())?],
+            None => fetch_all(cases)?,
+        };
+        let verdict = report(package, &pages);
+        if args.suggest {
+            let pairs: Vec<_> = pages
+                .iter()
+                .filter_map(|(case, live)| {
+                    Some((
+                        *case,
+                        live.as_ref().ok().filter(|live| live.page.response.status.is_success())?,
+                    ))
+                })
+                .collect();
+            repair::suggest(package, &pairs, args.accept)?;
+        }
+        verdict
+    })
 }
 
-fn check(package: &Package) -> Result<()> {
-    let trial = Trial::run(package);
-    let cases: Vec<_> = trial.good().collect();
-    let Some(first) = cases.first() else {
-        bail!("{} has no fixture to fetch again", package.site.id)
-    };
-    let recorder = Recorder::new(&first.declared.target.url, true)?;
+/// A fixture, and its page as it is now.
+type Pair<'c> = (&'c Case<'c>, Result<Recording>);
+
+fn saved_page<'c>(
+    package: &Package,
+    cases: Vec<&'c Case<'c>>,
+    file: &Path,
+    url: Option<&str>,
+) -> Result<Pair<'c>> {
+    let (body, url) = (
+        saved::read(file)?,
+        url.map(|url| package.target(url)).transpose()?.map(|target| target.url),
+    );
+    let cases = cases
+        .into_iter()
+        .filter(|case| url.as_ref().is_none_or(|url| *url == case.declared.target.url));
+    let case = cases
+        .rev()
+        .max_by_key(|case| (repair::likeness(&case.recording.page.body, &body) * 1e6) as u32)
+        .ok_or_else(|| usage("no fixture has that URL"))?;
+    Ok((case, Ok(Recording::of(Exchange::saved(&case.declared.target.url, body)))))
+}
+
+fn fetch_all<'c>(cases: Vec<&'c Case<'c>>) -> Result<Vec<Pair<'c>>> {
+    let recorder = Recorder::new(&cases[0].declared.target.url, true)?;
     let progress = ProgressBar::new(cases.len() as u64)
         .with_style(ProgressStyle::with_template("{bar:30} {pos}/{len} {wide_msg}")?);
     let fetch = |case: &&Case<'_>| {
@@ -45,13 +98,13 @@ fn check(package: &Package) -> Result<()> {
     };
     let recordings: Vec<_> = cases.iter().map(fetch).collect();
     progress.finish_and_clear();
-    report(package, cases.into_iter().zip(recordings).collect())
+    Ok(cases.into_iter().zip(recordings).collect())
 }
 
-fn report(package: &Package, pages: Vec<(&Case<'_>, Result<Recording>)>) -> Result<()> {
+fn report(package: &Package, pages: &[Pair<'_>]) -> Result<()> {
     let mut lines = vec![format!("{} {}", package.site.id, package.site.version)];
     let (mut drifted, mut unread, mut compared) = (0, 0, Vec::new());
-    for (case, recording) in &pages {
+    for (case, recording) in pages {
         let target = &case.declared.target;
         let outcome = recording.as_ref().map_err(|error| Refusal::Response(format!("{error:#}")));
         match outcome.and_then(|recording| recording.read(target, ReadOptions::default())) {

@@ -35,7 +35,7 @@ pub(crate) struct Grant {
 impl Grant {
     pub(crate) fn refusal(&self, call: &Call<'_>) -> Failure {
         let message = format_args!(
-            "this key is at its limit of {} requests a minute (RATE_LIMIT_PER_KEY_PER_MINUTE)",
+            "this key is at its limit of {} requests a minute (the tenant's, or RATE_LIMIT_PER_KEY_PER_MINUTE)",
             key_limit(call)
         );
         Failure::new(FailureKind::RateLimited, message).retry_after(self.next_in)

@@ -13,6 +13,7 @@ use super::freshness::{Served, Unserved};
 use super::walk::{Stop, Walk};
 use crate::answer::ApiError;
 use crate::call::Call;
+use crate::drift::Suspicion;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -58,6 +59,8 @@ pub(crate) struct Envelope<'s> {
     error: Option<ErrorBody>,
     #[serde(skip_serializing_if = "Option::is_none")]
     explain: Option<Object<FieldReport>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<serde_json::Value>,
     #[serde(skip)]
     digest: Option<String>,
 }
@@ -197,8 +200,14 @@ impl<'s> Envelope<'s> {
             pagination: None,
             error: None,
             explain: None,
+            warnings: Vec::new(),
             digest: None,
         }
+    }
+
+    pub(super) fn warn_of<'w>(&mut self, suspicions: impl Iterator<Item = &'w Suspicion>) {
+        let warning = |suspicion: &Suspicion| serde_json::json!({"kind": "drift_suspected", "message": suspicion.message, "field": suspicion.field});
+        self.warnings.extend(suspicions.map(warning));
     }
 
     pub(crate) fn count(&self, call: &Call<'_>) {
@@ -243,7 +252,8 @@ impl<'s> Envelope<'s> {
             names,
             self.status,
             self.explain.is_some(),
-            self.pagination
+            self.pagination,
+            self.warnings.len()
         ])
         .to_string();
         Some(format!("W/\"{}\"", hex::encode(&Sha256::digest(identity)[..12])))

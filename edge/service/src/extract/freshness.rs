@@ -117,7 +117,7 @@ impl Job<'_> {
         }) {
             return Ok((row, true));
         }
-        let content = match live::extract(self, target, kept.and_then(CacheRow::page)).await {
+        let content = match live::renew(self, target, kept.and_then(CacheRow::page)).await {
             Ok(page) => Content::Page(Box::new(page)),
             // A page that is gone replaces its row, so that it is not served stale.
             Err(failure) if failure.kind == FailureKind::NotFound => Content::NotFound(failure),

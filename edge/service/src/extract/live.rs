@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use http::{HeaderMap, HeaderValue, StatusCode, header};
 use serde_json::value::to_raw_value;
 use sha2::{Digest, Sha256};
-use sitely_fetch::{Failure, FailureKind, FetchRequest, Fetched, Pace, Validators};
+use sitely_fetch::{Failure, FailureKind, FetchRequest, Fetched, Terms, Validators};
 use sitely_site::{
     CHECKED_BYTES, Document, Ended, FollowUp, PageData, Progress, ReadError, Rejection, Response,
     ResponseFault, Site, Target,
@@ -14,6 +14,10 @@ use url::Url;
 
 use super::Job;
 use super::cache::CachedPage;
+use crate::call::Call;
+use crate::drift;
+use crate::opensite::may_read_any_url;
+use crate::packages::pace_of;
 
 enum Read<'t> {
     Unchanged,
@@ -22,57 +26,106 @@ enum Read<'t> {
     Ended(Box<Ended<'t>>),
 }
 
+/// Why there is no data.
+pub(crate) struct Failed {
+    pub(crate) failure: Failure,
+    /// The package's own error, if the site did answer with a page.
+    pub(crate) misread: Option<ReadError>,
+}
+
+impl From<Failure> for Failed {
+    fn from(failure: Failure) -> Self {
+        Self { failure, misread: None }
+    }
+}
+
+impl From<ReadError> for Failed {
+    fn from(error: ReadError) -> Self {
+        Self { failure: read_failure(error.clone()), misread: Some(error) }
+    }
+}
+
+/// A page's data, unless it is unchanged since `known`.
+pub(crate) struct Live {
+    pub(crate) data: Option<PageData>,
+    url: Url,
+    validators: Option<Validators>,
+}
+
 /// `kept` is what the cache has, which a 304 renews.
-pub(super) async fn extract(
+pub(super) async fn renew(
     job: &Job<'_>,
     target: &Target<'_>,
     kept: Option<&CachedPage>,
 ) -> Result<CachedPage, Failure> {
-    job.call.count(|usage| usage.live_fetches += 1);
+    let call = job.call;
+    call.count(|usage| usage.live_fetches += 1);
     // That a page is unchanged says nothing of its follow-ups.
     let kept = kept.filter(|_| !target.page.has_follow_ups());
-    let known = kept.and_then(|kept| kept.validators.as_ref());
+    let live =
+        extract(call, target, kept.and_then(|kept| kept.validators.as_ref()), job.patient).await;
+    call.journal
+        .timed(
+            "drift",
+            Box::pin(drift::observe(call, target, live.as_ref().map(|live| live.data.as_ref()))),
+        )
+        .await;
+    let Live { data, url, validators } = live.map_err(|failed| failed.failure)?;
+    let Some(data) = data else {
+        return kept.cloned().ok_or_else(|| {
+            Failure::new(FailureKind::BadResponse, "the site answered 304 unasked")
+        });
+    };
+    let redirected_to = (url != target.url).then(|| url.into());
+    Ok(CachedPage { validators, redirected_to, ..to_cached(data, call.settings.max_result_bytes)? })
+}
+
+pub(crate) async fn extract(
+    call: &Call<'_>,
+    target: &Target<'_>,
+    known: Option<&Validators>,
+    patient: bool,
+) -> Result<Live, Failed> {
+    if call.is_uploaded(target.site) {
+        may_read_any_url(call)
+            .map_err(|refusal| Failure::new(FailureKind::UrlRefused, refusal.message))?;
+    }
     let read = async |fetched: Fetched| {
         let (url, validators) = (fetched.url.clone(), fetched.validators());
         let unchanged = fetched.status == StatusCode::NOT_MODIFIED && known.is_some();
         Ok((
-            if unchanged { Read::Unchanged } else { read_page(job, target, fetched).await? },
+            if unchanged { Ok(Read::Unchanged) } else { read_page(call, target, fetched).await? },
             url,
             validators,
         ))
     };
-    let (read, url, validators) =
-        fetch(job, target, &target.url, target.page.accept(), known, read).await?;
-    let data = match read {
-        Read::Unchanged => {
-            return kept.cloned().ok_or_else(|| {
-                Failure::new(FailureKind::BadResponse, "the site answered 304 unasked")
-            });
-        }
-        Read::Settled(data) => *data,
-        Read::Ended(mut ended) => loop {
-            match ended.progress().map_err(read_failure)? {
-                Progress::Data(data) => break data,
-                Progress::Fetch(follow_up) => {
-                    let document = follow(job, target, &follow_up).await;
-                    ended.supply(follow_up, document.map_err(|failure| failure.message));
+    let request = FetchRequest {
+        validators: known,
+        patient,
+        ..request(target, &target.url, target.page.accept())
+    };
+    let (read, url, validators) = fetch(call, target.site, request, read).await?;
+    let data = match read? {
+        Read::Unchanged => None,
+        Read::Settled(data) => Some(*data),
+        Read::Ended(mut ended) => {
+            let mut was_cut_off = false;
+            loop {
+                match ended.progress() {
+                    Ok(Progress::Data(data)) => break Some(data),
+                    Ok(Progress::Fetch(follow_up)) => {
+                        let document = follow(call, target, &follow_up).await;
+                        was_cut_off |= document.is_err();
+                        ended.supply(follow_up, document.map_err(|failure| failure.message));
+                    }
+                    // What a failed follow-up leaves missing is not the package's fault.
+                    Err(error) if was_cut_off => return Err(read_failure(error).into()),
+                    Err(error) => return Err(error.into()),
                 }
             }
-        },
+        }
     };
-    let redirected_to = (url != target.url).then(|| url.into());
-    Ok(CachedPage {
-        validators,
-        redirected_to,
-        ..to_cached(data, job.call.settings.max_result_bytes)?
-    })
-}
-
-pub(crate) fn pace_of(site: &Site) -> Option<Pace> {
-    site.rate_limit.map(|limit| Pace {
-        requests_per_second: limit.requests_per_second,
-        max_concurrent: limit.max_concurrent as usize,
-    })
+    Ok(Live { data, url, validators })
 }
 
 pub(crate) fn request_headers(target: &Target<'_>, accept: &'static str) -> HeaderMap {
@@ -85,47 +138,48 @@ pub(crate) fn request_headers(target: &Target<'_>, accept: &'static str) -> Head
     headers
 }
 
+/// Once the page has been fetched, giving up on a follow-up would waste that. So a request is patient unless told otherwise.
+fn request<'r>(target: &Target<'_>, url: &'r Url, accept: &'static str) -> FetchRequest<'r> {
+    let (headers, pace) = (request_headers(target, accept), pace_of(target.site.rate_limit));
+    FetchRequest { url, headers, within: &|_| false, pace, patient: true, validators: None }
+}
+
+/// Keeps to the site's origins. A tenant's package has a lane of its own, so it can slow or block only that tenant.
 async fn fetch<T>(
-    job: &Job<'_>,
-    target: &Target<'_>,
-    url: &Url,
-    accept: &'static str,
-    validators: Option<&Validators>,
+    call: &Call<'_>,
+    site: &Site,
+    request: FetchRequest<'_>,
     read: impl AsyncFn(Fetched) -> Result<T, Failure>,
 ) -> Result<T, Failure> {
-    // Once the page has been fetched, giving up on a follow-up would waste that.
-    let patient = job.patient || *url != target.url;
-    let request = FetchRequest {
-        url,
-        headers: request_headers(target, accept),
-        within: &|url| target.site.covers(url),
-        pace: pace_of(target.site),
-        patient,
-        validators,
-    };
-    job.call.fetcher().fetch(&request, read).await
+    let (owner, mut terms) = (call.owner_of(site), Terms::default());
+    let lane = |url: &Url| call.lane(&owner.id, url, pace_of(site.rate_limit));
+    if !owner.is_root() {
+        terms.lane = Some(&lane);
+    }
+    call.fetcher()
+        .fetch_on(terms, &FetchRequest { within: &|url| site.covers(url), ..request }, read)
+        .await
 }
 
 async fn read_page<'t>(
-    job: &Job<'_>,
+    call: &Call<'_>,
     target: &'t Target<'_>,
     fetched: Fetched,
-) -> Result<Read<'t>, Failure> {
-    let mut reading = target.read(&response_of(&fetched), job.call.settings.read);
-    let read = match feed(target.site, fetched, |chunk| reading.write(chunk)).await? {
+) -> Result<Result<Read<'t>, ReadError>, Failure> {
+    let mut reading = target.read(&response_of(&fetched), call.read_options(target.site));
+    Ok(match feed(target.site, fetched, |chunk| reading.write(chunk)).await? {
         Some(outcome) => outcome.map(|data| Read::Settled(Box::new(data))),
         None => reading.end().map(|ended| Read::Ended(Box::new(ended))),
-    };
-    read.map_err(read_failure)
+    })
 }
 
 async fn follow(
-    job: &Job<'_>,
+    call: &Call<'_>,
     target: &Target<'_>,
     follow_up: &FollowUp<'_>,
 ) -> Result<Document, Failure> {
     let read = async |fetched: Fetched| {
-        let mut reader = follow_up.read(&response_of(&fetched), job.call.settings.read);
+        let mut reader = follow_up.read(&response_of(&fetched), call.read_options(target.site));
         let write = |chunk: &[u8]| {
             reader.write(chunk).map_or_else(ControlFlow::Break, ControlFlow::Continue)
         };
@@ -134,7 +188,7 @@ async fn follow(
             .map_or_else(|| reader.finish(), Err)
             .map_err(read_failure)
     };
-    fetch(job, target, &follow_up.url, follow_up.accept(), None, read).await
+    fetch(call, target.site, request(target, &follow_up.url, follow_up.accept()), read).await
 }
 
 /// Hands the body to `write` as it arrives, until `write` breaks or the body ends. Challenge
@@ -226,9 +280,10 @@ fn read_failure(error: ReadError) -> Failure {
         ReadError::MissingData { .. } => FailureKind::MissingData,
         ReadError::MalformedData { .. } => FailureKind::MalformedData,
         ReadError::Validation { .. } => FailureKind::ValidationFailed,
-        ReadError::TooManyItems { .. } | ReadError::TooManyFollowUps | ReadError::Limit(_) => {
-            FailureKind::LimitExceeded
-        }
+        ReadError::TooManyItems { .. }
+        | ReadError::TooManyFollowUps
+        | ReadError::TooMuchWork(_)
+        | ReadError::Limit(_) => FailureKind::LimitExceeded,
         _ => FailureKind::BadResponse,
     };
     Failure::new(kind, error)

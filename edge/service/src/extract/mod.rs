@@ -14,10 +14,11 @@ use sitely_site::{Params, Resource, Site, Target, TargetError, parse_url, quoted
 
 pub(crate) use self::cache::entry as cache_entry;
 pub(crate) use self::envelope::Envelope;
-pub(crate) use self::live::{pace_of, request_headers};
+pub(crate) use self::live::{Failed, extract as extract_live, request_headers};
 pub(crate) use self::options::Options;
 use crate::answer::ApiError;
 use crate::call::Call;
+use crate::drift;
 
 pub(crate) struct ExtractRequest {
     pub(crate) address: Address,
@@ -44,7 +45,7 @@ pub(crate) async fn extract<'c>(
     call: &'c Call<'_>,
     request: &ExtractRequest,
 ) -> Result<Envelope<'c>, ApiError> {
-    let target = match resolve(call, request)? {
+    let target = match resolve(call, request).await? {
         Ok(target) => target,
         Err(failure) => return Ok(Envelope::unmatched(failure, call.now())),
     };
@@ -59,13 +60,18 @@ pub(crate) async fn extract<'c>(
     let wanted = wanted_resources(&target, request)?;
     let job =
         Job { call, options, wanted, max_pages, patient: request.patient || options.paginate };
-    Ok(match job.walk(&target).await {
+    let mut envelope = match job.walk(&target).await {
         Ok(walk) => Envelope::holding(&target, walk, options),
         Err(unserved) => Envelope::failed(&target, unserved, call.now()),
-    })
+    };
+    let standing = call.standing(target.site);
+    if !standing.suspicions.is_empty() {
+        envelope.warn_of(standing.suspicions_of(drift::origin_of(&target).as_deref()));
+    }
+    Ok(envelope)
 }
 
-fn resolve<'c>(
+async fn resolve<'c>(
     call: &'c Call<'_>,
     request: &ExtractRequest,
 ) -> Result<Result<Target<'c>, Failure>, ApiError> {
@@ -81,13 +87,15 @@ fn resolve<'c>(
         Address::Url(url) => {
             let url =
                 parse_url(url).map_err(|error| ApiError::bad_request("invalid_url", error))?;
-            let Some(site) = call.site_at(url.host_str().unwrap_or_default())? else {
+            let Some(site) = call.site_at(url.host_str().unwrap_or_default()).await? else {
                 return no_site(url.authority());
             };
             site.target(url, locale)
         }
         Address::Resource { site: domain, resource, params, version } => {
-            let Some((site, hostname)) = call.find_site(domain)? else { return no_site(domain) };
+            let Some((site, hostname)) = call.find_site(domain).await? else {
+                return no_site(domain);
+            };
             version.as_deref().map_or(Ok(()), |version| check_version(site, version))?;
             site.target_for(hostname.as_deref(), resource, params, locale)
         }

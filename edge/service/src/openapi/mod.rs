@@ -22,8 +22,7 @@ pub fn document(server: &str, sites: &[&Site]) -> Value {
                 site.domain().replace('*', "{subdomain}"),
                 resource.name
             );
-            document["paths"][path] =
-                json!({"get": operation(generic.clone(), site, page, resource)});
+            document["paths"][path]["get"] = operation(generic.clone(), site, page, resource);
         }
     }
     document

@@ -3,13 +3,12 @@
 use std::time::Duration;
 
 use http::{HeaderMap, HeaderValue, header};
-use sitely_fetch::{Errand, Failure, FailureKind, FetchRequest, Fetched, Lane, Pace, Terms};
+use sitely_fetch::{Errand, Failure, FailureKind, FetchRequest, Fetched, Lane, Terms};
 use sitely_kv_adapters::after;
 use sitely_opensite::Picture;
 use url::Url;
 
 use super::Index;
-use crate::extract::pace_of;
 
 const SIDE_FETCH_TIME: Duration = Duration::from_secs(4);
 pub(super) const MAX_JSON_BYTES: usize = 256_000;
@@ -30,21 +29,9 @@ pub(super) fn request<'r>(url: &'r Url, accept: &'static str) -> FetchRequest<'r
 }
 
 impl Index<'_> {
-    /// Anyone may ask for a record, so these reads have a breaker of their own, and leave half of a
-    /// package's pace to its consumers.
+    /// Anyone may ask for a record, so these reads have a lane of their own.
     pub(super) fn lane(&self, url: &Url) -> Lane {
-        let settings = &self.call.settings.fetch;
-        let package = self.call.service.registry.by_hostname(url.host_str().unwrap_or_default());
-        let site = package.and_then(|package| package.site().ok());
-        let host_pace = site.and_then(pace_of);
-        let half = site.map(|_| Pace {
-            requests_per_second: host_pace
-                .map_or(settings.default_rps, |pace| pace.requests_per_second)
-                .min(settings.max_rps)
-                / 2.0,
-            max_concurrent: host_pace.map_or(1, |pace| (pace.max_concurrent / 2).max(1)),
-        });
-        Lane { name: "records".to_owned(), host_pace, pace: half }
+        self.call.lane("records", url, None)
     }
 
     pub(super) async fn fetch<T>(

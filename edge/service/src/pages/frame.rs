@@ -56,6 +56,7 @@ pub(super) fn page(call: &Call<'_>, title: &str, content: Markup) -> Response<St
                     nav aria-label="Main" {
                         a href=(call.link("/c/sites/add")) { "Check a link" }
                         a href=(call.link("/c/sites")) { "Index" }
+                        a href=(call.link("/directory")) { "Packages" }
                         a href=(call.link("/#api")) { "API" }
                     }
                 }

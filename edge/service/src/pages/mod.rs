@@ -1,6 +1,7 @@
 //! The pages for people. They need no script, and `maud` escapes every value.
 
 mod cards;
+mod directory;
 mod frame;
 mod home;
 mod listing;
@@ -10,6 +11,7 @@ use http::{Response, StatusCode, header};
 use maud::html;
 use url::Url;
 
+pub(crate) use self::directory::{directory, package};
 pub(crate) use self::frame::{icon, stylesheet};
 use self::frame::{page, url_form};
 pub(crate) use self::home::{TAGLINE, home};

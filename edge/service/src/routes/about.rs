@@ -38,5 +38,5 @@ pub(super) async fn descriptor(call: &Call<'_>, _: Input<'_>) -> Answer {
 }
 
 pub(super) async fn openapi(call: &Call<'_>, _: Input<'_>) -> Answer {
-    answer::ok(&crate::openapi::document(&call.url(""), &call.sites()?))
+    answer::ok(&crate::openapi::document(&call.url(""), &call.sites().await?))
 }

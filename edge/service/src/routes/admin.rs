@@ -46,9 +46,9 @@ pub(super) async fn delete_records(call: &Call<'_>, input: Input<'_>) -> Answer 
 
 pub(super) async fn purge(call: &Call<'_>, input: Input<'_>) -> Answer {
     let (site, target) = match Scope::of(&input)? {
-        Scope::Site(domain) => (call.named_site(&domain)?, None),
+        Scope::Site(domain) => (call.named_site(&domain).await?, None),
         Scope::Url(url) => {
-            let site = call.named_site(url.host_str().unwrap_or_default())?;
+            let site = call.named_site(url.host_str().unwrap_or_default()).await?;
             (
                 site,
                 Some(

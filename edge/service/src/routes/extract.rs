@@ -29,9 +29,14 @@ pub(crate) async fn by_query(call: &Call<'_>, query: &str) -> Answer {
 pub(super) async fn by_resource(call: &Call<'_>, input: Input<'_>) -> Answer {
     let (options, params) = Options::from_query(input.query)?;
     let version = call.header("x-sitely-site-version").map(str::to_owned);
+    // `reports` has a path of its own, since a POST there is a drift report.
     let address = Address::Resource {
         site: input.param("domain").into(),
-        resource: input.param("resource").into(),
+        resource: input
+            .params
+            .get("resource")
+            .map_or("reports".into(), |_| input.param("resource"))
+            .into(),
         params,
         version,
     };

@@ -24,7 +24,7 @@ fn is_plain(text: &str) -> bool {
     text.len() <= MAX_TEXT_BYTES && !text.contains(char::is_control)
 }
 
-fn one_line(
+pub(super) fn one_line(
     text: Option<String>,
     name: &str,
     kind: &'static str,

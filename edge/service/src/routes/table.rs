@@ -4,7 +4,9 @@ use futures_util::future::LocalBoxFuture;
 use http::Method;
 
 use super::access::Access;
-use super::{Input, about, admin, batch, discovery, extract, keys, records, tenants, usage};
+use super::{
+    Input, about, admin, batch, discovery, drift, extract, keys, packages, records, tenants, usage,
+};
 use crate::answer::Answer;
 use crate::call::Call;
 use crate::pages;
@@ -41,6 +43,8 @@ pub(super) static ROUTES: &[Route] = routes! {
     GET    "/v1/sites"                            Discovery  discovery::sites;
     GET    "/v1/sites/{domain}"                   Discovery  discovery::site;
     GET    "/v1/sites/{domain}/{resource}"        Extract    extract::by_resource;
+    GET    "/v1/sites/{domain}/reports"           Extract    extract::by_resource;
+    POST   "/v1/sites/{domain}/reports"           Key        drift::report;
     GET    "/v1/schemas"                          Discovery  discovery::schemas;
     GET    "/v1/schemas/{type}/sites"             Discovery  discovery::schema_sites;
 
@@ -54,6 +58,10 @@ pub(super) static ROUTES: &[Route] = routes! {
     DELETE "/v1/admin/cache"                      Admin      admin::purge;
     DELETE "/v1/admin/records"                    Admin      admin::delete_records;
     GET    "/v1/admin/hosts/{host}"               Admin      admin::host;
+    GET    "/v1/admin/drift"                      Admin      drift::overview;
+    GET    "/v1/admin/packages/{id}"              Admin      packages::list;
+    PUT    "/v1/admin/packages/{id}"              Admin      packages::install;
+    PATCH  "/v1/admin/packages/{id}/{version}"    Admin      packages::review;
     POST   "/v1/admin/maintenance"                Operator   admin::maintenance;
     GET    "/v1/admin/tenants"                    Operator   tenants::list;
     POST   "/v1/admin/tenants"                    Operator   tenants::create;
@@ -68,6 +76,8 @@ pub(super) static ROUTES: &[Route] = routes! {
     GET    "/api/v1/cards"                        Index      records::cards;
 
     GET    "/"                                    Open       pages::home;
+    GET    "/directory"                           Listing    pages::directory;
+    GET    "/directory/{id}"                      Listing    pages::package;
     GET    "/c/style.css"                         Free       pages::stylesheet;
     GET    "/c/icon.svg"                          Free       pages::icon;
     GET    "/c/sites"                             Index      pages::recent;
@@ -86,7 +96,10 @@ mod tests {
         let api = ROUTES.iter().filter(|route| {
             ["/v1/", "/api/", "/healthz"].iter().any(|prefix| route.path.starts_with(prefix))
         });
-        for route in api {
+        // A resource may be called `reports`.
+        for route in
+            api.filter(|route| !(route.path.ends_with("/reports") && route.method == "GET"))
+        {
             let operation = &document["paths"][route.path.replace("{*address}", "{host}")]
                 [route.method.as_str().to_lowercase()];
             assert!(operation.is_object(), "{} {} is missing", route.method, route.path);

@@ -43,7 +43,15 @@ impl<'d> FieldCompiler<'_, 'd> {
                 .value
                 .as_str()
                 .map_or_else(|| (*key).to_owned(), |argument| format!("{key} `{argument}`"));
-            Some(Step { transform: self.transform(key, entry)?, label })
+            let transform = self.transform(key, entry)?;
+            let passes = match &transform {
+                Transform::Regex(regex) | Transform::Replace(regex, _) => {
+                    regex_passes(regex.as_str())
+                }
+                Transform::Plain { .. } => 8,
+                _ => 1,
+            };
+            Some(Step { transform, label, passes })
         };
         written.iter().map(compile).collect::<Vec<_>>().into_iter().collect()
     }
@@ -126,6 +134,20 @@ impl<'d> FieldCompiler<'_, 'd> {
             ))
         }
     }
+}
+
+/// Matching keeps at most one state alive for each position in the pattern, with its counted repetitions written out.
+fn regex_passes(pattern: &str) -> usize {
+    let counts = pattern.split('{').skip(1).filter_map(|rest| {
+        rest.split('}')
+            .next()?
+            .split(',')
+            .filter_map(|count| count.trim().parse::<usize>().ok())
+            .max()
+    });
+    (1 + pattern.len() / 4).saturating_mul(
+        counts.fold(1usize, |product, count| product.saturating_mul(count.max(1))).min(1000),
+    )
 }
 
 fn json_path(path: &str) -> Result<JsonPath, String> {

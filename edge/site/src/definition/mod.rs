@@ -6,6 +6,7 @@ pub mod builder;
 mod entry;
 #[cfg(feature = "authoring")]
 mod toml;
+mod untrusted;
 
 use std::collections::HashMap;
 use std::fmt;

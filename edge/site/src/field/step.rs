@@ -20,6 +20,8 @@ pub(crate) struct Step {
     /// How reports name it, such as ``regex `\d+` ``.
     pub(crate) label: String,
     pub(crate) transform: Transform,
+    /// About how many times it goes over its input, at worst.
+    pub(crate) passes: usize,
 }
 
 #[derive(Debug)]
@@ -146,7 +148,7 @@ fn plain(html: &str) -> Cow<'_, str> {
 }
 
 /// Text that holds JSON is parsed. Other text stays text, in which no path finds anything.
-fn as_json(value: &Value) -> Cow<'_, Value> {
+pub(super) fn as_json(value: &Value) -> Cow<'_, Value> {
     let parsed = value.as_str().and_then(|text| serde_json::from_str(text).ok());
     parsed.map_or(Cow::Borrowed(value), Cow::Owned)
 }

@@ -141,6 +141,21 @@ impl BuiltPackage {
     /// # Errors
     /// It is for another release, has mistakes, or is not what its manifest says.
     pub fn read(json: &str) -> Result<Self, PackageError> {
+        Self::read_if(json, |_| Ok(()))
+    }
+
+    /// The same, within the [limits](Definition::check_limits) on an uploaded package.
+    ///
+    /// # Errors
+    /// As for [`read`](Self::read), or it goes past one.
+    pub fn read_untrusted(json: &str) -> Result<Self, PackageError> {
+        Self::read_if(json, Definition::check_limits)
+    }
+
+    fn read_if(
+        json: &str,
+        check: fn(&Definition) -> Result<(), Mistakes>,
+    ) -> Result<Self, PackageError> {
         #[derive(Deserialize)]
         struct Wrapping {
             manifest: Manifest,
@@ -151,7 +166,9 @@ impl BuiltPackage {
             .map_err(|error| PackageError::NotAPackage(format!("{error:.300}")))?;
         // First, since a later format would only look like mistakes.
         manifest.check_framework()?;
-        let site = Definition::from_json(json)?.compile()?;
+        let definition = Definition::from_json(json)?;
+        check(&definition)?;
+        let site = definition.compile()?;
         // The rest of a manifest may gain keys from release to release, and is never relied on.
         let own = site.manifest();
         let claims = [

@@ -31,6 +31,7 @@ impl Evaluator<'_> {
         let mut first = None;
         for item in &given {
             let Item::Value(value) = item else { continue };
+            self.meter_step(step, value, &filled)?;
             let before = made.len().saturating_sub(1);
             let tidied = value
                 .as_str()

@@ -131,6 +131,7 @@ impl<'p> Evaluator<'p> {
         for part in parts {
             if let TemplatePart::Placeholder { input: Some(input), .. } = part {
                 let values = self.input(input, scope)?.ok();
+                values.as_ref().map_or(Ok(()), |values| self.meter_input(values))?;
                 let Some(Item::Value(value)) =
                     values.as_ref().and_then(|values| values.items.first())
                 else {

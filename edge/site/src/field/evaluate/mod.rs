@@ -6,6 +6,7 @@
 mod conversion;
 mod function;
 mod inputs;
+mod meter;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -55,6 +56,7 @@ impl<'p> PageView<'p> {
 #[derive(Default)]
 pub(crate) struct Memo {
     json_ld: JsonLdSoFar,
+    work: usize,
     lazy: HashMap<String, Result<Value, FieldError>>,
 }
 
@@ -193,10 +195,13 @@ impl<'p> Evaluator<'p> {
     }
 
     fn field(&mut self, field: &Field, scope: Scope<'_>) -> Outcome {
-        match &field.fetch {
+        let outcome = match &field.fetch {
             Some(fetch) => self.follow_up(field, fetch, scope),
             None => self.first_usable(field, scope),
-        }
+        }?;
+        self.meter_bytes(|| size_of::<Value>() + field.name.len())?;
+        field.default.as_ref().map_or(Ok(()), |default| self.meter_result(default))?;
+        Ok(outcome)
     }
 
     /// Reads a field from the response to its own request.
@@ -207,6 +212,7 @@ impl<'p> Evaluator<'p> {
                 Absence::new("a placeholder in `fetch` has no value".to_owned()),
             ));
         };
+        self.meter_bytes(|| meter::template_weight(&fetch.url, 0, &filled))?;
         let text = fill(&fetch.url, "", &filled);
         let followed = self.page.followed(fetch.index, &text).map_err(Interruption::Fetch)?;
         let document @ Document { response, matches, .. } = match followed {
@@ -224,10 +230,12 @@ impl<'p> Evaluator<'p> {
             PageView { questions, response, matches, whole, ..self.page },
             &mut memo,
         );
-        (inner.reports, inner.made_bytes) = (std::mem::take(&mut self.reports), self.made_bytes);
+        (inner.reports, inner.made_bytes, inner.memo.work) =
+            (std::mem::take(&mut self.reports), self.made_bytes, self.memo.work);
         let outcome =
             inner.first_usable(field, Scope { matches, json: whole.json, earlier: scope.earlier });
-        (self.reports, self.made_bytes) = (inner.reports, inner.made_bytes);
+        (self.reports, self.made_bytes, self.memo.work) =
+            (inner.reports, inner.made_bytes, inner.memo.work);
         outcome
     }
 
@@ -268,6 +276,7 @@ impl<'p> Evaluator<'p> {
             Ok(values) => values,
             Err(cause) => return Ok(Err(cause)),
         };
+        self.meter_input(&values)?;
         if field.is_list
             || source.steps.iter().any(|step| matches!(step.transform, Transform::Join(_)))
         {
@@ -348,7 +357,10 @@ impl<'p> Evaluator<'p> {
                     if field.sources.iter().any(of_elements) { &[] } else { scope.matches };
                 self.object(fields, Scope { matches, json: Some(json), ..scope })
             }
-            (Shape::Scalar(scalar), Item::Value(value)) => self.scalar(scalar, source, value),
+            (Shape::Scalar(scalar), Item::Value(value)) => {
+                self.meter_result(value)?;
+                self.scalar(scalar, source, value)
+            }
             // A bare selector in `validate`: that it matched is its value.
             (Shape::Scalar(_), _) => Ok(Ok(true.into())),
         }

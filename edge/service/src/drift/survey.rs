@@ -1,0 +1,75 @@
+//! Each optional field's observed presence, beside the declared one.
+
+use serde::Serialize;
+use serde_json::json;
+use sitely_kv_adapters::{Row, Statement, StoreError};
+use sitely_site::Site;
+
+use crate::call::Call;
+
+#[derive(Serialize)]
+pub(crate) struct Survey {
+    /// Distinct URLs.
+    pub(crate) samples: i64,
+    /// Those that gave no data.
+    pub(crate) failures: i64,
+    pub(crate) fields: Vec<Presence>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Presence {
+    pub(crate) field: String,
+    pub(crate) declared: f64,
+    pub(crate) observed: Option<f64>,
+    pub(crate) samples: i64,
+    malformed: i64,
+}
+
+/// One for each site, in their order.
+pub(crate) async fn of(call: &Call<'_>, sites: &[&Site]) -> Result<Vec<Survey>, StoreError> {
+    let read = Statement::new(
+        "WITH samples AS (SELECT wanted.key AS site, failure, observed FROM json_each(?1) AS wanted
+             JOIN drift_samples ON tenant_id = wanted.value ->> 0 AND digest = wanted.value ->> 1)
+         SELECT site, '', count(*), count(failure), 0 FROM samples GROUP BY site
+         UNION ALL
+         SELECT site, field.key, count(*), sum(field.value = 1), sum(field.value = -1) FROM samples, json_each(observed) AS field GROUP BY site, field.key",
+    );
+    let keys: Vec<_> = sites
+        .iter()
+        .map(|site| json!([call.owner_of(site).id, hex::encode(site.digest)]))
+        .collect();
+    let rows = call.platform.database.query(read.bind(json!(keys).to_string())).await?;
+    let entry = |row: &Row| {
+        Ok((
+            (row.integer(0)? as usize, row.text(1)?.to_owned()),
+            [row.integer(2)?, row.integer(3)?, row.integer(4)?],
+        ))
+    };
+    let counts =
+        rows.iter().map(entry).collect::<Result<std::collections::HashMap<_, _>, StoreError>>()?;
+    let survey = |(index, site): (usize, &&Site)| {
+        let counts_of =
+            |field: &str| counts.get(&(index, field.to_owned())).copied().unwrap_or_default();
+        let presence = |(field, declared): (String, f64)| {
+            let [samples, present, malformed] = counts_of(&field);
+            Presence {
+                field,
+                declared,
+                observed: (samples > 0).then(|| present as f64 / samples as f64),
+                samples,
+                malformed,
+            }
+        };
+        let [samples, failures, _] = counts_of("");
+        Survey {
+            samples,
+            failures,
+            fields: site
+                .resources()
+                .flat_map(|(_, resource)| resource.optional_fields())
+                .map(presence)
+                .collect(),
+        }
+    };
+    Ok(sites.iter().enumerate().map(survey).collect())
+}
