@@ -62,6 +62,13 @@ impl Deployment {
     }
 
     pub fn start_keyless(host: Host, settings: &[(&str, &str)]) -> Self {
+        let mut deployment = Self::stopped(host);
+        deployment.restart(settings);
+        deployment
+    }
+
+    /// With empty stores, and nothing running yet.
+    pub fn stopped(host: Host) -> Self {
         let (origin, state) = (Origin::start(), TempDir::new().unwrap());
         let mut launch = Launch::new(host, build(host), state.path().to_owned());
         launch.log = Some(state.path().join("host.log"));
@@ -76,9 +83,17 @@ impl Deployment {
         if host == Host::Native {
             launch.arguments = vec!["--site".to_owned(), TEST_SITES.to_owned()];
         }
-        let mut deployment = Self { host, origin, key: String::new(), launch, server: None, state };
-        deployment.restart(settings);
-        deployment
+        Self { host, origin, key: String::new(), launch, server: None, state }
+    }
+
+    /// Starts the host, and does not wait for it.
+    pub fn spawn(&mut self) {
+        self.server = Some(self.launch.spawn().unwrap());
+    }
+
+    /// The ids of the host's processes.
+    pub fn processes(&self) -> Vec<String> {
+        self.server.as_ref().unwrap().processes()
     }
 
     /// Stops the host and starts it again on the same stores, with these settings changed.
@@ -179,6 +194,20 @@ impl Deployment {
     }
 
     pub fn send(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &str) -> Answer {
+        self.try_send(method, path, headers, body).unwrap_or_else(|error| {
+            let log = self.log();
+            let end = &log[log.floor_char_boundary(log.len().saturating_sub(500))..];
+            panic!("{method} {path:.200}: {error}\n…{end}")
+        })
+    }
+
+    pub fn try_send(
+        &self,
+        method: &str,
+        path: &str,
+        headers: &[(&str, &str)],
+        body: &str,
+    ) -> Result<Answer, ureq::Error> {
         let request = Request::builder().method(method).uri(format!("{}{path}", self.url()));
         let request =
             headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
@@ -188,21 +217,13 @@ impl Deployment {
         } else {
             client.run(request.body(()).unwrap())
         };
-        let (head, mut body) = response
-            .unwrap_or_else(|error| {
-                let log = self.log();
-                panic!(
-                    "{method} {path:.200}: {error}\n…{}",
-                    &log[log.floor_char_boundary(log.len().saturating_sub(500))..]
-                )
-            })
-            .into_parts();
-        let text = body.with_config().limit(64 << 20).read_to_string().unwrap();
-        Answer {
+        let (head, mut body) = response?.into_parts();
+        let text = body.with_config().limit(64 << 20).read_to_string()?;
+        Ok(Answer {
             status: head.status.as_u16(),
             headers: head.headers,
             json: serde_json::from_str(&text).unwrap_or(text.into()),
-        }
+        })
     }
 }
 

@@ -4,6 +4,7 @@ pub mod browser;
 pub mod corpus;
 pub mod deployment;
 pub mod origin;
+pub mod packages;
 pub mod sitemap;
 
 use libtest_mimic::{Arguments, Conclusion, Trial};

@@ -1,7 +1,6 @@
 //! `cargo xtask`: each task sets up whatever it needs.
 
 mod tasks {
-    pub(crate) mod bench;
     pub(crate) mod dev;
     pub(crate) mod schemas;
     pub(crate) mod test;
@@ -22,8 +21,12 @@ enum Task {
     Dev(tasks::dev::Args),
     /// Runs every check
     Test,
-    /// Measures the extractor inside workerd
-    Bench(tasks::bench::Args),
+    /// Measures the product beside its peers
+    Bench {
+        /// Print only the ratios, as one JSON object
+        #[arg(long)]
+        json: bool,
+    },
     /// The long runs, which stay out of CI
     Soak {
         /// Only the runs whose names contain this, such as `native::`
@@ -42,16 +45,20 @@ fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Dev(args) => tasks::dev::run(&args),
         Task::Test => tasks::test::run(),
-        Task::Bench(args) => tasks::bench::run(&args),
-        Task::Soak { filter } => run_to_stdout(
-            command("cargo").args(["test", "--workspace", "--test", "soak", "--"]).args(filter),
-        ),
+        Task::Bench { json } => run_outside_ci("bench", json.then_some("--json")),
+        Task::Soak { filter } => run_outside_ci("soak", filter.as_deref()),
         Task::Schemas => tasks::schemas::run(),
         Task::Build { host } => build_for(host).map(|path| println!("{}", path.display())),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     eprintln!("error: {error:#}");
     ExitCode::FAILURE
+}
+
+fn run_outside_ci(target: &str, argument: Option<&str>) -> anyhow::Result<()> {
+    run_to_stdout(
+        command("cargo").args(["test", "--workspace", "--test", target, "--"]).args(argument),
+    )
 }
 
 fn build_for(host: Host) -> anyhow::Result<std::path::PathBuf> {

@@ -57,6 +57,14 @@ impl Launch {
     /// # Errors
     /// The port is taken, or the host does not come up.
     pub fn start(&self) -> Result<Server> {
+        self.spawn()?.ready(self.log.as_deref())
+    }
+
+    /// Starts the server, and does not wait.
+    ///
+    /// # Errors
+    /// The port is taken, or the host's command cannot be run.
+    pub fn spawn(&self) -> Result<Server> {
         fs::create_dir_all(&self.state)?;
         let (state, port) = (self.state.canonicalize()?, free_port(self.port)?);
         let mut command = match self.host {
@@ -71,7 +79,7 @@ impl Launch {
                 serve
             }
         };
-        Server::start(command.args(&self.arguments), port, self.log.as_deref())
+        Server::spawn(command.args(&self.arguments), port, self.log.as_deref())
     }
 
     /// `wrangler.toml` as it is, but for its build step.
@@ -173,6 +181,10 @@ impl Server {
     /// # Errors
     /// It ends first, or takes too long.
     pub fn start(command: &mut Command, port: u16, log: Option<&Path>) -> Result<Self> {
+        Self::spawn(command, port, log)?.ready(log)
+    }
+
+    fn spawn(command: &mut Command, port: u16, log: Option<&Path>) -> Result<Self> {
         match log.map(|path| File::options().create(true).append(true).open(path)).transpose()? {
             Some(file) => command.stdout(file.try_clone()?).stderr(file),
             None => command.stdout(std::io::stderr()),
@@ -180,10 +192,13 @@ impl Server {
         let child = command
             .spawn()
             .with_context(|| format!("cannot start {}", command.get_program().display()))?;
-        let (mut server, started) =
-            (Self { child, url: format!("http://127.0.0.1:{port}") }, Instant::now());
-        while client(START_LIMIT).get(format!("{}/healthz", server.url)).call().is_err() {
-            if !server.is_running() || started.elapsed() > START_LIMIT {
+        Ok(Self { child, url: format!("http://127.0.0.1:{port}") })
+    }
+
+    fn ready(mut self, log: Option<&Path>) -> Result<Self> {
+        let started = Instant::now();
+        while client(START_LIMIT).get(format!("{}/healthz", self.url)).call().is_err() {
+            if !self.is_running() || started.elapsed() > START_LIMIT {
                 bail!(
                     "the server did not come up\n{}",
                     log.and_then(|path| fs::read_to_string(path).ok()).unwrap_or_default()
@@ -191,7 +206,18 @@ impl Server {
             }
             sleep(POLL);
         }
-        Ok(server)
+        Ok(self)
+    }
+
+    /// The ids of its process and of all that descend from it.
+    pub fn processes(&self) -> Vec<String> {
+        let (mut all, mut next) = (vec![self.child.id().to_string()], 0);
+        while let Some(parent) = all.get(next) {
+            let children = output(command("pgrep").args(["-P", parent])).unwrap_or_default();
+            all.extend(children.lines().map(str::to_owned));
+            next += 1;
+        }
+        all
     }
 
     /// Whether the process is still there.

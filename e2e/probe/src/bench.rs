@@ -1,99 +1,88 @@
-//! The benchmark's side within workerd: it holds pages, and reads them on request.
+//! The benchmark's side within a host: it reads the pages that it is sent, and times that.
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::error::Error;
 use std::hint::black_box;
 
-use sitely_extract::{Driver, Extraction, JsonLd, Options, Plan, Query, Report, Selector, Take};
-use sitely_site::{ReadOptions, Registry, Response, parse_url};
+use lol_html::{HtmlRewriter, Settings, element};
+use sitely_opensite::{Reader, Visit};
+use sitely_site::{Package, ReadOptions, Registry, Response, parse_url};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// About what a network read gives.
 const CHUNK_BYTES: usize = 16 * 1024;
 
-thread_local! {
-    /// URLs and bodies.
-    static PAGES: RefCell<Vec<(String, Vec<u8>)>> = RefCell::default();
-}
-
-/// `clear`; `add` with a URL, a newline and a page; or `run/<workload>/<driver>/<rounds>`, which
-/// answers with the number of pages replayed, by reason.
-pub(crate) fn run(command: &str, body: &[u8]) -> Result<String> {
-    PAGES.with_borrow_mut(|pages| {
-        let mut replays = BTreeMap::<String, u32>::new();
-        match command.split('/').collect::<Vec<_>>()[..] {
-            ["clear"] => pages.clear(),
-            ["add"] => {
-                let split =
-                    body.iter().position(|&byte| byte == b'\n').ok_or("the URL has no end")?;
-                pages
-                    .push((String::from_utf8(body[..split].to_vec())?, body[split + 1..].to_vec()));
-            }
-            ["run", workload, driver, rounds] => {
-                let driver = if driver == "tree" { Driver::Tree } else { Driver::Stream };
-                let (plan, registry) =
-                    (plan_of(workload)?, Registry::new(sitely_bundled::packages())?);
-                for _ in 0..rounds.parse()? {
-                    replays.clear();
-                    for (url, page) in pages.iter() {
-                        let report = match &plan {
-                            Some(plan) => select(plan, driver, page)?,
-                            None => read_typed(&registry, driver, url, page)?,
-                        };
-                        report
-                            .replayed
-                            .inspect(|reason| *replays.entry(reason.to_string()).or_default() += 1);
-                    }
-                }
-            }
-            _ => return Err(format!("there is no command {command}").into()),
-        }
-        Ok(serde_json::to_string(&replays)?)
-    })
-}
-
-/// `None` for a workload that is a site package's.
-fn plan_of(workload: &str) -> Result<Option<Plan>> {
-    let attribute = |name: &str| Take::Attribute(name.to_owned());
-    let asked = match workload {
-        "metadata" => vec![
-            ("meta", attribute("content")),
-            ("link", attribute("href")),
-            ("title", Take::Text),
-            (JsonLd::SELECTOR, Take::Text),
-        ],
-        "structure" => vec![
-            ("h1, h2, h3", Take::Text),
-            ("article p, .content p", Take::Text),
-            ("li:last-child > a", attribute("href")),
-            ("figure:has(img) figcaption", Take::Text),
-        ],
-        _ => return Ok(None),
+/// `command` is `<workload>/<passes>/<rounds>`, and a pass reads every page `rounds` times. In `body`, each page follows
+/// a line with its length and URL. Answers with the seconds that each pass took, as JSON.
+pub(crate) fn run(command: &str, mut body: &[u8], clock: &dyn Fn() -> f64) -> Result<String> {
+    let [workload, passes, rounds] = command.split('/').collect::<Vec<_>>()[..] else {
+        return Err(format!("there is no command {command}").into());
     };
-    let queries = asked.into_iter().map(|(css, take)| Ok(Query::all(Selector::parse(css)?, take)));
-    Ok(Some(Plan::new(queries.collect::<Result<_>>()?)))
+    let mut pages = Vec::new();
+    while let Some(end) = body.iter().position(|&byte| byte == b'\n') {
+        let (length, url) = str::from_utf8(&body[..end])?.split_once(' ').ok_or("no URL")?;
+        let (page, rest) =
+            body[end + 1..].split_at_checked(length.parse()?).ok_or("a page is cut")?;
+        pages.push((url, page));
+        body = rest;
+    }
+    let mut packages = sitely_bundled::packages();
+    if workload == "match-among-1000" {
+        let name = |number| &*format!("site{number}.example").leak();
+        packages.extend(
+            (packages.len()..1000).map(name).map(|name| Package::embedded(name, &[name], "")),
+        );
+    }
+    let (registry, mut seconds) = (Registry::new(packages)?, Vec::new());
+    for _ in 0..passes.parse()? {
+        let started = clock();
+        for &(url, page) in pages.iter().cycle().take(pages.len() * rounds.parse::<usize>()?) {
+            match workload {
+                "record" => read_record(url, page)?,
+                "scan" => count_metas(page)?,
+                "typed" => read_typed(&registry, url, page)?,
+                _ => drop(black_box(target(&registry, url)?)),
+            }
+        }
+        seconds.push(clock() - started);
+    }
+    Ok(serde_json::to_string(&seconds)?)
 }
 
-fn select(plan: &Plan, driver: Driver, page: &[u8]) -> Result<Report> {
-    let mut extraction = Extraction::new(plan, &Options { driver, ..Options::default() });
-    page.chunks(CHUNK_BYTES).try_for_each(|chunk| extraction.write(chunk))?;
-    Ok(black_box(extraction.finish()?).report)
+/// From bytes to the record's JSON text.
+fn read_record(url: &str, page: &[u8]) -> Result<()> {
+    let mut reader = Reader::new(Visit::new(parse_url(url)?, Default::default()));
+    let _ = page.chunks(CHUNK_BYTES).try_for_each(|chunk| reader.write(chunk));
+    black_box(serde_json::to_string(&reader.finish().record)?);
+    Ok(())
 }
 
-/// From bytes to validated JSON text. A page in old markup gives an error, after the same work.
-fn read_typed(registry: &Registry, driver: Driver, url: &str, page: &[u8]) -> Result<Report> {
+fn count_metas(page: &[u8]) -> Result<()> {
+    let mut count = 0;
+    let settings =
+        Settings::new().with_strict(false).append_element_content_handler(element!("meta", |_| {
+            count += 1;
+            Ok(())
+        }));
+    let mut rewriter = HtmlRewriter::new(settings, |_: &[u8]| {});
+    page.chunks(CHUNK_BYTES).try_for_each(|chunk| rewriter.write(chunk))?;
+    rewriter.end()?;
+    black_box(count);
+    Ok(())
+}
+
+fn target<'r>(registry: &'r Registry, url: &str) -> Result<sitely_site::Target<'r>> {
     let url = parse_url(url)?;
     let package = registry
         .by_hostname(url.host_str().unwrap_or_default())
         .ok_or("no package covers the page")?;
-    let target = package.site().map_err(Clone::clone)?.target(url, None)?;
-    let mut options = ReadOptions::default();
-    options.driver = driver;
-    let Ok(data) = target.read(&Response::ok(target.url.clone()), options).run(page) else {
-        return Ok(Report::default());
-    };
-    black_box(serde_json::to_string(&data.data)?);
-    Ok(data.report)
+    Ok(package.site().map_err(Clone::clone)?.target(url, None)?)
+}
+
+/// From bytes to validated JSON text.
+fn read_typed(registry: &Registry, url: &str, page: &[u8]) -> Result<()> {
+    let target = target(registry, url)?;
+    let read = target.read(&Response::ok(target.url.clone()), ReadOptions::default()).run(page)?;
+    black_box(serde_json::to_string(&read.data)?);
+    Ok(())
 }

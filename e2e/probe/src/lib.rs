@@ -13,7 +13,13 @@ mod bench;
 pub use sitely_kv_adapters::worker::GateCell;
 use sitely_kv_adapters::{Platform, contract};
 
-async fn run_case(path: &str, platform: &Platform) -> String {
+#[cfg_attr(not(feature = "bench"), expect(unused_variables))]
+async fn answer(path: &str, body: &[u8], platform: &Platform) -> String {
+    #[cfg(feature = "bench")]
+    if let Some(command) = path.strip_prefix("/bench/") {
+        let clock = || platform.runtime.now().as_microsecond() as f64 / 1e6;
+        return bench::run(command, body, &clock).unwrap_or_else(|error| error.to_string());
+    }
     match contract::CASES.iter().find(|(name, _)| path.strip_prefix("/contract/") == Some(name)) {
         Some((_, case)) => case(platform)
             .await
@@ -25,24 +31,19 @@ async fn run_case(path: &str, platform: &Platform) -> String {
 #[cfg(feature = "worker")]
 #[worker::event(fetch)]
 async fn fetch(
-    request: worker::Request,
+    mut request: worker::Request,
     env: worker::Env,
     context: worker::Context,
 ) -> worker::Result<worker::Response> {
-    let path = request.path();
-    #[cfg(feature = "bench")]
-    if let Some(command) = path.strip_prefix("/bench/") {
-        return worker::Response::ok(
-            bench::run(command, &{ request }.bytes().await?).map_err(|error| error.to_string())?,
-        );
-    }
-    worker::Response::ok(
-        run_case(&path, &sitely_kv_adapters::worker::platform(&env, Some(context))).await,
-    )
+    let platform = sitely_kv_adapters::worker::platform(&env, Some(context));
+    let body = request.bytes().await?;
+    worker::Response::ok(answer(&request.path(), &body, &platform).await)
 }
 
 #[cfg(feature = "spin")]
 #[spin_sdk::http_service]
 async fn handle(request: spin_sdk::http::Request) -> impl spin_sdk::http::IntoResponse {
-    run_case(request.uri().path(), &sitely_kv_adapters::spin::platform()).await
+    let (head, body) = request.into_parts();
+    let body = http_body_util::BodyExt::collect(body).await.unwrap_or_default().to_bytes();
+    answer(head.uri.path(), &body, &sitely_kv_adapters::spin::platform()).await
 }

@@ -6,8 +6,8 @@ use sitely_e2e::deployment::Deployment;
 use sitely_e2e::named;
 use sitely_e2e::origin::Reply;
 
-use crate::packages::{install, review, shop};
 use crate::product;
+use sitely_e2e::packages::{install, review, shop};
 
 pub const IN_CHROMIUM: crate::Shared = named![the_directory_shows_packages_and_their_text_as_text];
 

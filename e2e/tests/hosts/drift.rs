@@ -8,8 +8,8 @@ use sitely_e2e::named;
 use sitely_e2e::origin::Reply;
 use xtask::Host;
 
-use crate::packages::{install, shop};
 use crate::product;
+use sitely_e2e::packages::{install, shop};
 
 pub const TESTS: crate::Separate = named![drift_is_noticed_named_and_cleared];
 

@@ -4,11 +4,11 @@ use std::process::Command;
 use std::thread;
 use std::time::Duration;
 
-use serde_json::{Value, json};
-use sitely_e2e::deployment::{Answer, Deployment, Member, build};
+use serde_json::json;
+use sitely_e2e::deployment::{Answer, Deployment, build};
 use sitely_e2e::named;
 use sitely_e2e::origin::Reply;
-use sitely_site::{BuiltPackage, Definition};
+use sitely_e2e::packages::{install, publish, review, shop};
 use xtask::Host;
 
 use crate::product;
@@ -21,47 +21,6 @@ pub const TESTS: crate::Shared = named![
     a_review_is_recorded_for_each_origin,
     the_command_publishes_and_rotates_the_baseline,
 ];
-
-/// A package for `<id>.test`, whose resource `item` has a name and these lines.
-pub fn shop(id: &str, version: &str, more: &str) -> String {
-    format!(
-        r#"
-        [site]
-        id = "{id}"
-        name = "Shop"
-        version = "{version}"
-        origins = ["{id}.test"]
-        rate_limit = {{ max_concurrent = 4, requests_per_second = 20 }}
-        [pages.item]
-        url = "/p/:id"
-        validate = "main"
-        next = {{ css = "a", attr = "href" }}
-        fixtures = [{{ params = {{ id = "fixture" }} }}]
-        [resources.item]
-        page = "item"
-        ttl = "daily"
-        fields.name = "h1"
-        {more}"#
-    )
-}
-
-pub fn publish(owner: &Member<'_>, toml: &str) -> Answer {
-    let definition = Definition::from_toml(&[("site.toml", toml)]).unwrap();
-    let site = definition.compile().unwrap();
-    let checks = [("fixture-extraction".to_owned(), true)].into();
-    let built = BuiltPackage::write(&definition, &site.manifest(), &checks);
-    owner.admin("PUT", &format!("/v1/admin/packages/{}", site.id), &built)
-}
-
-#[track_caller]
-pub fn install(owner: &Member<'_>, toml: &str) {
-    let answer = publish(owner, toml);
-    assert_eq!(answer.status, 201, "{answer:?}");
-}
-
-pub fn review(owner: &Member<'_>, version: &str, verdict: &Value) -> Answer {
-    owner.admin("PATCH", &format!("/v1/admin/packages/{version}"), &verdict.to_string())
-}
 
 fn publish_upgrade_roll_back_and_remove(service: &Deployment) {
     let (operator, tenant) = (service.member(), service.tenant(&json!({"id": "bystander"})));

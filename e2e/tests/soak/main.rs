@@ -1,13 +1,28 @@
 //! The long runs, which stay out of CI: `cargo xtask soak [FILTER]`.
 
+mod crashes;
+mod growth;
+mod load;
 mod openapi;
 mod sitemap;
 
 use libtest_mimic::Arguments;
+use sitely_e2e::deployment::Deployment;
+use sitely_e2e::origin::Reply;
 use sitely_e2e::{HOSTS, named, obstacle, trial};
 use xtask::Host;
+use xtask::shell::{command, output};
 
-const RUNS: &[(&str, fn(Host))] = named![sitemap::five_thousand_urls];
+type Run = fn(Host);
+
+const RUNS: &[(&str, Run)] = named![
+    crashes::twenty_kills,
+    growth::ten_times_the_job,
+    growth::just_past_each_limit,
+    growth::fifty_large_pages_at_once,
+    load::five_minutes,
+    sitemap::five_thousand_urls
+];
 
 fn main() {
     let on = |host: Host| {
@@ -26,4 +41,16 @@ fn main() {
             .collect(),
     )
     .exit();
+}
+
+/// A page of the test package `lab`.
+fn product(name: &str, more: &str) -> Reply {
+    Reply::html(format!("<!doctype html><main><h1>{name}</h1><p class=price>1</p>{more}</main>"))
+}
+
+/// What all the host's processes have resident, in MB.
+fn memory(service: &Deployment) -> usize {
+    let sizes =
+        output(command("ps").args(["-o", "rss=", "-p", &service.processes().join(",")])).unwrap();
+    sizes.split_whitespace().map(|size| size.parse::<usize>().unwrap()).sum::<usize>() / 1000
 }

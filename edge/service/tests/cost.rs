@@ -119,11 +119,12 @@ async fn count_a_miss_and_a_hit() {
     let made: Value =
         serde_json::from_str(service.handle(&host, signup.unwrap()).await.body()).unwrap();
     let cost = async |id: &str| {
-        tokio::time::sleep(Duration::from_millis(100)).await;
         let request = Request::get(format!("http://localhost/v1/extract?url=site.test/{id}"))
             .header("authorization", format!("Bearer {}", made["apiKey"].as_str().unwrap()));
         let answer = service.handle(&host, request.body(body("")).unwrap()).await;
         assert!(answer.body().contains("Title"), "{answer:?}");
+        // For the work that is left until after the answer.
+        tokio::time::sleep(Duration::from_millis(100)).await;
         Vec::from_iter(counted.counts.take())
     };
     cost("first").await;

@@ -21,7 +21,17 @@ async fn fetch(request: Request, env: Env, context: Context) -> Result<Response>
         }
         Err(error) => error.answer(),
     };
+    #[cfg(feature = "faults")]
+    let answer = with_memory_size(answer);
     convert::outgoing_response(answer)
+}
+
+/// For the tests. Wasm memory never shrinks, so this is its peak.
+#[cfg(feature = "faults")]
+fn with_memory_size(mut answer: http::Response<String>) -> http::Response<String> {
+    let bytes = core::arch::wasm32::memory_size(0) << 16;
+    answer.headers_mut().insert("x-sitely-wasm-bytes", bytes.into());
+    answer
 }
 
 /// Does the scheduled work.

@@ -12,7 +12,7 @@ const WASM_BUILDS: [&[&str]; 2] = [
         "--package",
         "sitely-probe",
         "--features",
-        "sitely-probe/bench",
+        "sitely-probe/worker,sitely-probe/bench",
     ],
     &["--package", "sitely-spin", "--package", "sitely-probe", "--features", "sitely-probe/spin"],
 ];
