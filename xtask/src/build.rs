@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use wasmparser::{Validator, WasmFeatures};
+use wasmparser::{Parser, Payload, Validator, WasmFeatures};
 
 use crate::shell::{command, root, run, target_dir};
 use crate::toolchain::{Toolchain, WASM_TARGET, cargo_program, npm_program, wasm_target_dir};
@@ -59,6 +59,8 @@ impl Recipe {
             .arg(&folder)
             .args([".", "--"]);
         run(self.configure(&mut build))?;
+        let module = folder.join("index_bg.wasm");
+        fs::write(&module, without_names(&fs::read(&module)?)?)?;
         Ok(folder.join("index.js"))
     }
 
@@ -104,6 +106,20 @@ impl Recipe {
         fs::create_dir_all(&dist)?;
         Ok(dist.join(self.name))
     }
+}
+
+/// Function names are a tenth of a bundle. Cargo's `strip` would also take a section that wasm-bindgen reads.
+fn without_names(module: &[u8]) -> Result<Vec<u8>> {
+    let mut start = 0;
+    for payload in Parser::new(0).parse_all(module) {
+        let payload = payload?;
+        let Some((_, range)) = payload.as_section() else { continue };
+        if matches!(payload, Payload::CustomSection(section) if section.name() == "name") {
+            return Ok([&module[..start], &module[range.end..]].concat());
+        }
+        start = range.end;
+    }
+    Ok(module.to_vec())
 }
 
 /// Builds the `sitely` program as part of the packages that `selection` names, and returns its path.

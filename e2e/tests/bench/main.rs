@@ -54,6 +54,8 @@ fn main() {
             .or_default()
             .push((page, page.bytes()));
     }
+    let recipes = corpus::pages("recipes", "bbcgoodfood");
+    packages.insert("bbcgoodfood", recipes.iter().map(|page| (page, page.bytes())).collect());
     let measure = |probe: &Probe, host: Host| {
         let [record, scan] =
             ["record", "scan"].map(|workload| probe.megabytes_a_second(workload, &cards));

@@ -59,7 +59,7 @@ pub fn its_tests_pass_and_its_package_works() {
     run(folder, npm, &["install", "--offline", "--no-audit", packed.trim()]);
     let readme = fs::read_to_string(folder.join("node_modules/sitely/README.md")).unwrap();
     write("example.js", readme.split("```js").nth(1).unwrap().split("```").next().unwrap());
-    assert_eq!(run(folder, node, &["example.js"]), "Lighthouse\nlive Lighthouse - Wikipedia\n");
+    assert_eq!(run(folder, node, &["example.js"]), "Lighthouse\nlive Lighthouse\n");
 
     write("sites.ts", &run(folder, &build(Host::Native), &["types"]));
     write("types.ts", &fs::read_to_string(root().join("client/test/types.ts")).unwrap());

@@ -73,7 +73,8 @@ impl Lines {
             if preformatted {
                 self.done.push_str(self.pending.trim_end());
             } else {
-                self.done.push_str(&self.pending.split_whitespace().collect::<Vec<_>>().join(" "));
+                self.done
+                    .extend(self.pending.split_whitespace().flat_map(|word| [" ", word]).skip(1));
             }
         }
         self.pending.clear();
@@ -135,7 +136,7 @@ fn push_end_tag<N: Node>(element: N, out: &mut String) {
 fn push_escaped(text: &str, in_attribute: bool, out: &mut String) {
     let escaped =
         if in_attribute { htmlize::escape_attribute(text) } else { htmlize::escape_text(text) };
-    out.push_str(&escaped.replace('\u{a0}', "&nbsp;"));
+    out.extend(escaped.split('\u{a0}').flat_map(|part| ["&nbsp;", part]).skip(1));
 }
 
 fn holds_raw_text<N: Node>(element: N) -> bool {

@@ -9,12 +9,20 @@ use selectors::matching::ElementSelectorFlags;
 use selectors::{Element, OpaqueElement};
 
 use super::syntax::{Dialect, NoPseudoElement, PseudoClass, Text};
+use super::{Feature, Fingerprint};
 use crate::content;
 use crate::node::{Cursor, Node, NodeKind};
 
 impl<N: Node> fmt::Debug for Cursor<'_, N> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "<{}>", self.node.name())
+    }
+}
+
+impl<N: Node> Cursor<'_, N> {
+    /// Spares the search for an attribute, on each ancestor that a selector climbs past.
+    fn may_have(&self, feature: Feature, text: &Text) -> bool {
+        self.node.fingerprint().contains(Fingerprint::of(feature, &text.0))
     }
 }
 
@@ -62,10 +70,14 @@ impl<N: Node> Element for Cursor<'_, N> {
     }
 
     fn has_id(&self, id: &Text, case: CaseSensitivity) -> bool {
-        self.node.attribute("id").is_some_and(|own| case.eq(own.as_bytes(), id.0.as_bytes()))
+        self.may_have(Feature::Id, id)
+            && self.node.attribute("id").is_some_and(|own| case.eq(own.as_bytes(), id.0.as_bytes()))
     }
 
     fn has_class(&self, class: &Text, case: CaseSensitivity) -> bool {
+        if !self.may_have(Feature::Class, class) {
+            return false;
+        }
         let classes = self.node.attribute("class").unwrap_or_default();
         classes.split_ascii_whitespace().any(|own| case.eq(own.as_bytes(), class.0.as_bytes()))
     }
