@@ -103,6 +103,10 @@ fn decode_into(text: &mut String, decoder: &mut Decoder, bytes: &[u8], last: boo
 }
 
 fn detect(bytes: &[u8]) -> &'static Encoding {
+    // The detector would say the same, but only after scoring every other encoding.
+    if str::from_utf8(bytes).err().is_none_or(|error| error.error_len().is_none()) {
+        return UTF_8;
+    }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, false);
     detector.guess(None, Utf8Detection::Allow)
