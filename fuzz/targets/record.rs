@@ -10,6 +10,8 @@ libfuzzer_sys::fuzz_target!(|page: &[u8]| {
     let mut record = reader.finish().record;
     record.conclude(None);
     record.preview();
+    // Advice is worked out again for a stored record.
+    record.sitely.advice.clear();
     let stored = serde_json::to_string(&record).unwrap();
     assert_eq!(
         serde_json::to_string(&serde_json::from_str::<Record>(&stored).unwrap()).unwrap(),
