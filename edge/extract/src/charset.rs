@@ -21,16 +21,15 @@ const SCAN_SLICE_BYTES: usize = 512;
 
 /// The text of a whole page, in the charset that an extraction would find for it.
 pub fn decode(page: &[u8], content_type: Option<&str>) -> String {
-    let mut decoder = PageDecoder::new(content_type);
-    decoder.decode(page, true);
-    decoder.text
+    let mut text = String::new();
+    PageDecoder::new(content_type).decode(page, true, &mut text);
+    text
 }
 
 pub(crate) struct PageDecoder {
     state: State,
     /// Bytes that wait for the encoding to be known.
     held: Vec<u8>,
-    text: String,
 }
 
 enum State {
@@ -48,26 +47,23 @@ enum State {
 impl PageDecoder {
     pub(crate) fn new(content_type: Option<&str>) -> Self {
         let header = content_type.and_then(charset_in_content_type);
-        Self { state: State::AwaitingBom { header }, held: Vec::new(), text: String::new() }
+        Self { state: State::AwaitingBom { header }, held: Vec::new() }
     }
 
-    /// Returns the text that `chunk` makes available.
-    pub(crate) fn decode(&mut self, chunk: &[u8], last: bool) -> &str {
-        self.text.clear();
+    /// Adds to `text` what `chunk` makes available.
+    pub(crate) fn decode(&mut self, chunk: &[u8], last: bool, text: &mut String) {
         if let State::Decided(decoder) = &mut self.state {
-            decode_into(&mut self.text, decoder, chunk, last);
-            return &self.text;
+            return decode_into(text, decoder, chunk, last);
         }
         self.held.extend_from_slice(chunk);
-        if let Some(encoding) = self.decide(last) {
+        if let Some(encoding) = self.decide(last, text) {
             let mut decoder = encoding.new_decoder_with_bom_removal();
-            decode_into(&mut self.text, &mut decoder, &std::mem::take(&mut self.held), last);
+            decode_into(text, &mut decoder, &std::mem::take(&mut self.held), last);
             self.state = State::Decided(decoder);
         }
-        &self.text
     }
 
-    fn decide(&mut self, last: bool) -> Option<&'static Encoding> {
+    fn decide(&mut self, last: bool, text: &mut String) -> Option<&'static Encoding> {
         if let State::AwaitingBom { header } = self.state {
             if self.held.len() < LONGEST_BOM && !last {
                 return None;
@@ -88,7 +84,7 @@ impl PageDecoder {
             metas.write(slice).ok()?;
             metas.sink().0
         });
-        self.text.push_str(&String::from_utf8_lossy(self.held.drain(..ascii).as_slice()));
+        text.push_str(str::from_utf8(self.held.drain(..ascii).as_slice()).unwrap_or_default());
         *scanned = window_end - ascii;
 
         let window = &self.held[..*scanned];

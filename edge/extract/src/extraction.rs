@@ -62,6 +62,8 @@ pub struct Extraction<'p> {
     plan: &'p Plan,
     limits: Limits,
     decoder: PageDecoder,
+    /// The last chunk's text.
+    decoded: String,
     reader: Reader<'p>,
     matches: Vec<Matches>,
 }
@@ -78,6 +80,7 @@ impl<'p> Extraction<'p> {
             plan,
             limits: options.limits,
             decoder: PageDecoder::new(options.content_type),
+            decoded: String::new(),
             reader: match options.driver {
                 Driver::Stream => Reader::Stream(Box::new(Stream::new(plan, options.limits))),
                 Driver::Tree => Reader::Tree { source: String::new() },
@@ -159,10 +162,13 @@ impl<'p> Extraction<'p> {
     }
 
     fn read(&mut self, chunk: &[u8], last: bool) {
-        let text = self.decoder.decode(chunk, last);
         match &mut self.reader {
-            Reader::Stream(stream) => stream.write(text, last, &mut self.matches),
-            Reader::Tree { source } => source.push_str(text),
+            Reader::Stream(stream) => {
+                self.decoded.clear();
+                self.decoder.decode(chunk, last, &mut self.decoded);
+                stream.write(&self.decoded, last, &mut self.matches);
+            }
+            Reader::Tree { source } => self.decoder.decode(chunk, last, source),
         }
     }
 }

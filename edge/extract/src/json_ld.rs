@@ -5,6 +5,8 @@ use std::collections::{HashMap, VecDeque};
 use serde::Deserialize;
 use serde_json::{Deserializer, Map, Value};
 
+use crate::SourceTag;
+
 type Object = Map<String, Value>;
 
 /// References are followed this many deep, which also ends cycles.
@@ -31,6 +33,13 @@ pub struct JsonLdNode {
 impl JsonLd {
     /// Finds the scripts whose text [`push`](Self::push) takes.
     pub const SELECTOR: &str = r#"script[type^="application/ld+json" i]"#;
+
+    /// Whether [`SELECTOR`](Self::SELECTOR) would find this script.
+    pub fn is_in(script: SourceTag<'_>) -> bool {
+        const TYPE: &str = "application/ld+json";
+        let own = script.attribute("type").unwrap_or_default();
+        own.get(..TYPE.len()).is_some_and(|start| start.eq_ignore_ascii_case(TYPE))
+    }
 
     /// Adds the text of one script. Raw line breaks in strings, comment or CDATA wrappers, trailing
     /// text and a wholly entity-escaped block are put up with.

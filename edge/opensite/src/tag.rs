@@ -1,12 +1,16 @@
 //! The tags with which a page describes itself.
 
+use std::borrow::Cow;
+use std::iter::once;
+
 use serde::{Deserialize, Serialize};
-use sitely_extract::{SourceTag, source_tags};
+use sitely_extract::{Source, SourceReader, SourceTag};
 use url::Url;
 
 use crate::Image;
 use crate::text::{tidy, web_url};
 
+/// Of each name.
 const MAX_TAGS: usize = 10_000;
 /// What a `<meta>` may name itself with. Pages mix them up, so any will do.
 const KEY_ATTRIBUTES: [&str; 4] = ["property", "name", "http-equiv", "itemprop"];
@@ -54,40 +58,59 @@ pub enum TagKind {
     Base,
 }
 
+/// Lists all that a record is made from, but for what takes selectors.
+pub(crate) fn source_reader(content_type: Option<&str>) -> SourceReader {
+    let names = ["meta", "link", "script", "title", "base", "html", "noscript"];
+    SourceReader::new(content_type, &names, MAX_TAGS)
+}
+
+/// The tags of this name that are part of the page for a browser.
+pub(crate) fn shown<'s>(source: &'s Source, name: &str) -> impl Iterator<Item = SourceTag<'s>> {
+    source.tags().filter(move |tag| tag.name() == name && !tag.in_template())
+}
+
 impl Tag {
-    /// The tags of a page's `text`, whose `<title>` holds `title`.
-    pub(crate) fn all_in(text: &str, mut title: Option<&str>) -> Vec<Self> {
+    pub(crate) fn all_in(source: &Source) -> Vec<Self> {
+        let title = shown(source, "title").find(|title| !title.in_foreign_content());
         let mut tags = Vec::new();
-        for source in source_tags(text, &["meta", "link", "title", "base"], MAX_TAGS) {
-            let href = source.attribute("href");
-            let (kind, keys, value) = match source.name.as_str() {
-                "title" => (TagKind::Title, vec!["title"], title.take()),
-                "base" => (TagKind::Base, vec!["base"], href),
+        for tag in source.tags() {
+            let mut add =
+                |kind, keys: &mut dyn Iterator<Item = &str>, value: Option<Cow<'_, str>>| {
+                    let of_link = |name| (kind == TagKind::Link).then(|| tag.attribute(name))?;
+                    tags.extend(keys.take(MAX_KEYS).filter_map(|key| {
+                        Some(Self {
+                            kind,
+                            key: key.to_owned(),
+                            value: value.as_deref()?.to_owned(),
+                            media_type: of_link("type").map(Cow::into_owned),
+                            sizes: of_link("sizes").map(Cow::into_owned),
+                            offset: tag.offset(),
+                            in_head: tag.in_head(),
+                        })
+                    }));
+                };
+            match tag.name() {
+                "title" if title.is_some_and(|title| title.offset() == tag.offset()) => {
+                    let text = Some(tag.text()).filter(|text| !text.trim().is_empty());
+                    add(TagKind::Title, &mut once("title"), text);
+                }
+                "base" => add(TagKind::Base, &mut once("base"), tag.attribute("href")),
                 "link" => {
-                    let relations = source.attribute("rel").unwrap_or_default().split_whitespace();
-                    let telling = relations.filter(|rel| !is_any_of(rel, &PLUMBING));
-                    (TagKind::Link, telling.collect(), href)
+                    let relations = tag.attribute("rel").unwrap_or_default();
+                    let mut telling =
+                        relations.split_whitespace().filter(|rel| !is_any_of(rel, &PLUMBING));
+                    add(TagKind::Link, &mut telling, tag.attribute("href"));
                 }
-                _ if source.attribute("charset").is_some() => {
-                    (TagKind::Meta, vec!["charset"], source.attribute("charset"))
+                "meta" if let charset @ Some(_) = tag.attribute("charset") => {
+                    add(TagKind::Meta, &mut once("charset"), charset);
                 }
-                _ => {
-                    let value = source.attribute("content").or(source.attribute("value"));
-                    (TagKind::Meta, meta_keys(&source), value)
+                "meta" => {
+                    let written = KEY_ATTRIBUTES.map(|name| tag.attribute(name));
+                    let value = tag.attribute("content").or_else(|| tag.attribute("value"));
+                    add(TagKind::Meta, &mut meta_keys(&written, tag.in_head()).into_iter(), value);
                 }
-            };
-            let of_link = |name| source.attribute(name).filter(|_| kind == TagKind::Link);
-            tags.extend(keys.into_iter().take(MAX_KEYS).filter_map(|key| {
-                Some(Self {
-                    kind,
-                    key: key.to_owned(),
-                    value: value?.to_owned(),
-                    media_type: of_link("type").map(str::to_owned),
-                    sizes: of_link("sizes").map(str::to_owned),
-                    offset: source.offset,
-                    in_head: source.in_head,
-                })
-            }));
+                _ => {}
+            }
         }
         tags
     }
@@ -121,14 +144,15 @@ impl Tag {
     }
 }
 
-fn meta_keys(meta: &SourceTag) -> Vec<&str> {
+/// `attributes` are the values of a meta's [`KEY_ATTRIBUTES`].
+fn meta_keys<'a>(attributes: &'a [Option<Cow<'_, str>>], in_head: bool) -> Vec<&'a str> {
     let mut keys = Vec::new();
-    for name in KEY_ATTRIBUTES {
-        let written = meta.attribute(name).unwrap_or_default().trim();
+    for (name, written) in KEY_ATTRIBUTES.into_iter().zip(attributes) {
+        let written = written.as_deref().unwrap_or_default().trim();
         // RDFa lets `property` list several.
         keys.extend(written.splitn(if name == "property" { MAX_KEYS } else { 1 }, ' '));
         // An `itemprop` belongs to its item, which need not be the page.
-        if name == "http-equiv" && !meta.in_head {
+        if name == "http-equiv" && !in_head {
             break;
         }
     }

@@ -137,7 +137,7 @@ impl Needs {
 }
 
 /// From the subject leftwards.
-fn compounds(selector: &Selector<Dialect>) -> impl Iterator<Item = Compound<'_>> {
+pub(super) fn compounds(selector: &Selector<Dialect>) -> impl Iterator<Item = Compound<'_>> {
     selector.iter_raw_match_order().as_slice().split(Component::is_combinator)
 }
 

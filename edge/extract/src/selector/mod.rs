@@ -2,6 +2,7 @@
 
 mod analysis;
 mod fingerprint;
+mod last_start;
 mod matching;
 mod syntax;
 
@@ -18,6 +19,7 @@ pub(crate) use self::analysis::{Needs, Reach};
 pub(crate) use self::fingerprint::{Feature, Fingerprint};
 use self::syntax::Dialect;
 use crate::node::{Cursor, Node};
+use crate::search::Search;
 
 /// A parsed selector list: CSS as `querySelectorAll` reads it, plus `:contains("text")`.
 #[derive(Debug, Clone)]
@@ -65,6 +67,11 @@ impl Selector {
 
     pub(crate) fn reach(&self) -> Reach {
         self.needs.reach
+    }
+
+    /// No tag that starts later in the page's text can match. `None` if no tag can.
+    pub(crate) fn last_start(&self, search: &mut Search<'_>) -> Option<usize> {
+        last_start::of_any(self.list.slice(), search)
     }
 
     pub(crate) fn matches<N: Node>(

@@ -15,7 +15,7 @@ const MAX_ATTRIBUTES: usize = 256;
 
 /// Shared, because a browser reopens an unclosed formatting element with the same attributes.
 #[derive(Clone, Default)]
-pub(super) struct Attributes(Option<Rc<[Span]>>);
+pub(crate) struct Attributes(Option<Rc<[Span]>>);
 
 struct Span {
     name: Range<usize>,
@@ -23,7 +23,7 @@ struct Span {
 }
 
 impl Attributes {
-    pub(super) fn of(tag: &StartTag<'_>) -> Result<Self, ReplayReason> {
+    pub(crate) fn of(tag: &StartTag<'_>) -> Result<Self, ReplayReason> {
         let range =
             |location: Option<SourceLocation>| location.map_or(0..0, |location| location.bytes());
         let spans = tag.attributes().iter().map(|attribute| Span {
@@ -37,7 +37,7 @@ impl Attributes {
         }
     }
 
-    pub(super) fn get<'s>(&self, source: &'s str, name: &str) -> Option<Cow<'s, str>> {
+    pub(crate) fn get<'s>(&self, source: &'s str, name: &str) -> Option<Cow<'s, str>> {
         let span = self.spans().iter().find(|span| {
             span.name.len() == name.len() && slice(source, &span.name).eq_ignore_ascii_case(name)
         })?;
@@ -81,16 +81,20 @@ impl Attributes {
     }
 }
 
-pub(super) fn slice<'s>(source: &'s str, range: &Range<usize>) -> &'s str {
+pub(crate) fn slice<'s>(source: &'s str, range: &Range<usize>) -> &'s str {
     source.get(range.clone()).unwrap_or_default()
 }
 
 /// A browser reads CRLF and a lone CR as LF, before it decodes any entity.
-pub(super) fn normalize_newlines(raw: &str) -> Cow<'_, str> {
+pub(crate) fn normalize_newlines(raw: &str) -> Cow<'_, str> {
     match memchr::memchr(b'\r', raw.as_bytes()) {
         None => raw.into(),
         Some(_) => raw.replace("\r\n", "\n").replace('\r', "\n").into(),
     }
+}
+
+pub(crate) fn decode_text(raw: &str) -> Cow<'_, str> {
+    htmlize::unescape(normalize_newlines(raw))
 }
 
 pub(crate) fn decode_attribute(raw: &str) -> Cow<'_, str> {

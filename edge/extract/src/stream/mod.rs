@@ -17,7 +17,10 @@ mod structure;
 
 use std::fmt;
 
-pub(crate) use self::attributes::decode_attribute;
+pub(crate) use self::attributes::{
+    Attributes, decode_attribute, decode_text, normalize_newlines, slice,
+};
+pub(crate) use self::names::IMPLIED;
 use self::reader::Reader;
 use crate::tokenizer::Tokenizer;
 use crate::{LimitError, Limits, Matches, Plan};
@@ -114,6 +117,12 @@ impl<'p> Stream<'p> {
 
     pub(crate) fn halt(&self) -> Option<Halt> {
         self.tokenizer.sink().halt
+    }
+
+    /// Whether every tag that starts by `offset` has had its last effect on the matches.
+    pub(crate) fn is_at_rest_past(&self, offset: usize) -> bool {
+        let reader = self.tokenizer.sink();
+        reader.gap_start > offset && reader.structure.is_at_rest()
     }
 
     pub(crate) fn peak_nodes(&self) -> usize {

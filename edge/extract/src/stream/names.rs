@@ -14,7 +14,8 @@ pub(super) struct Name {
 }
 
 /// The elements that a browser makes up, interned first and in this order.
-const IMPLIED: [&str; 9] = ["html", "head", "body", "p", "br", "img", "colgroup", "tbody", "tr"];
+pub(crate) const IMPLIED: [&str; 9] =
+    ["html", "head", "body", "p", "br", "img", "colgroup", "tbody", "tr"];
 
 impl Name {
     pub(super) const HTML: Self = Self { index: 0, kind: Kind::Html };

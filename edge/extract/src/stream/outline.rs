@@ -11,7 +11,7 @@ use std::ptr::NonNull;
 
 use selectors::OpaqueElement;
 
-use super::attributes::{Attributes, normalize_newlines, slice};
+use super::attributes::{Attributes, decode_text, normalize_newlines, slice};
 use super::names::{Name, Names};
 use crate::LimitError;
 use crate::node::{Node, NodeKind};
@@ -264,10 +264,12 @@ impl Node for OutlineNode<'_> {
     }
 
     fn data(&self) -> Cow<'_, str> {
-        let source = |range| normalize_newlines(slice(&self.outline.source, range));
+        let source = |range| slice(&self.outline.source, range);
         match &self.slot().content {
-            Content::Leaf(Leaf::Text(range)) => htmlize::unescape(source(range)),
-            Content::Leaf(Leaf::RawText(range) | Leaf::Comment(range)) => source(range),
+            Content::Leaf(Leaf::Text(range)) => decode_text(source(range)),
+            Content::Leaf(Leaf::RawText(range) | Leaf::Comment(range)) => {
+                normalize_newlines(source(range))
+            }
             Content::Element(..) => "".into(),
         }
     }

@@ -20,7 +20,7 @@ pub(super) struct Reader<'p> {
     by_hash: HashMap<LocalNameHash, Name>,
     awaited: Option<Awaited>,
     /// Where the last token ended. Only kept up while the structure is not quiet.
-    gap_start: usize,
+    pub(super) gap_start: usize,
 }
 
 /// Why the next tag was asked for.

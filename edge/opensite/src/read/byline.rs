@@ -1,7 +1,9 @@
 //! Author and dates: the specification's order, then other markup that is meant for machines.
 
+use sitely_extract::Source;
+
+use super::body::{Body, Question};
 use super::date::date;
-use super::markup::{Markup, Question};
 use super::subject::Subject;
 use crate::tag::Tags;
 use crate::text::tidy;
@@ -49,42 +51,60 @@ const MODIFIED_METAS: [&str; 6] = [
     "dc.date.modified",
 ];
 
-pub(super) fn fill(record: &mut Record, subject: &Subject, tags: &Tags<'_>, markup: &Markup<'_>) {
-    // Many values in the body are those of a listing's entries. An article's come first.
+pub(super) fn fill(record: &mut Record, subject: &Subject, tags: &Tags<'_>, source: &Source) {
+    let in_json_ld = |key| subject.texts(key).find_map(|text| date(&text)).zip(Some("JSON-LD"));
+    let author = (subject.authors().find_map(|text| name(&text)).zip(Some("JSON-LD")))
+        .or_else(|| tags.first(&["article:author", "author"], name));
+    let published = in_json_ld("datePublished")
+        .or_else(|| tags.first(&["article:published_time"], date))
+        .or_else(|| in_json_ld("uploadDate"));
+    let modified =
+        in_json_ld("dateModified").or_else(|| tags.first(&["article:modified_time"], date));
+    let (other_author, other_published) =
+        (tags.first(&AUTHOR_METAS, name), tags.first(&PUBLISHED_METAS, date));
+
     let is_article = record.kind == Kind::Article;
+    let undated = published.is_none() && other_published.is_none();
+    let gaps = [
+        (Question::ItemAuthor, author.is_none()),
+        (Question::AuthorLink, author.is_none() && other_author.is_none()),
+        (Question::ProfileLink, source.mentions("openprofile")),
+        (Question::ItemPublished, published.is_none()),
+        (Question::ItemModified, modified.is_none()),
+        (Question::PublishedTime, undated),
+        (Question::ArticleTime, undated),
+        (Question::AnyTime, undated && is_article),
+    ];
+    let body = Body::ask(source, gaps.iter().filter(|gap| gap.1).map(|gap| gap.0));
+    record.sitely.truncated |= body.limit.is_some();
+    record.sitely.problems.extend(body.limit.map(|limit| limit.to_string()));
+    // Many values in the body are those of a listing's entries. An article's come first.
     let in_body = |question, read: fn(&str) -> Option<String>, source| {
-        let mut values = markup.values(question).filter_map(read);
+        let mut values = body.values(question).filter_map(read);
         if is_article { values.next() } else { sole(values) }.zip(Some(source))
     };
-    let only_time =
-        || sole(markup.values(Question::AnyTime).filter_map(date)).filter(|_| is_article);
-    let in_json_ld = |key| subject.texts(key).find_map(|text| date(&text)).zip(Some("JSON-LD"));
 
-    let author = (subject.authors().find_map(|text| name(&text)).zip(Some("JSON-LD")))
-        .or_else(|| tags.first(&["article:author", "author"], name))
+    let author = author
         .or_else(|| in_body(Question::ItemAuthor, name, "itemprop=author"))
-        .or_else(|| tags.first(&AUTHOR_METAS, name))
+        .or(other_author)
         .or_else(|| in_body(Question::AuthorLink, name, "rel=author"));
     let links =
         tags.named("rel=me").chain(tags.named("rel=author")).map(|link| link.value.as_str());
     let mut profiles =
-        links.chain(markup.values(Question::ProfileLink)).filter_map(|href| tags.url(href));
+        links.chain(body.values(Question::ProfileLink)).filter_map(|href| tags.url(href));
     let profile = profiles.find(|url| url.path().to_ascii_lowercase().ends_with("/openprofile.md"));
     let name = record.credit("author", author);
     record.author = (name.is_some() || profile.is_some()).then_some(Author { name, profile });
 
-    let published = in_json_ld("datePublished")
-        .or_else(|| tags.first(&["article:published_time"], date))
-        .or_else(|| in_json_ld("uploadDate"))
+    let published = published
         .or_else(|| in_body(Question::ItemPublished, date, "itemprop=datePublished"))
-        .or_else(|| tags.first(&PUBLISHED_METAS, date))
+        .or(other_published)
         .or_else(|| in_body(Question::PublishedTime, date, "<time>"))
         .or_else(|| in_body(Question::ArticleTime, date, "<time>"))
-        .or_else(|| only_time().zip(Some("<time>")));
+        .or_else(|| sole(body.values(Question::AnyTime).filter_map(date)).zip(Some("<time>")));
     record.published_at = record.credit("published_at", published);
 
-    let modified = in_json_ld("dateModified")
-        .or_else(|| tags.first(&["article:modified_time"], date))
+    let modified = modified
         .or_else(|| in_body(Question::ItemModified, date, "itemprop=dateModified"))
         .or_else(|| tags.first(&MODIFIED_METAS, date));
     record.modified_at = record.credit("modified_at", modified);

@@ -1,21 +1,25 @@
 //! The other addresses that a response points a reader to.
 
 use http::{HeaderMap, header};
+use sitely_extract::Source;
 use url::Url;
 
-use super::markup::{Markup, Question};
 use crate::Tag;
-use crate::tag::Tags;
+use crate::tag::{Tags, shown, source_reader};
 use crate::text::web_url;
 
 /// A refresh that waits longer shows its page first, so it is no redirect.
 const MAX_REFRESH_SECONDS: f32 = 1.0;
 
 /// One within `<noscript>` counts only on a stub. On a full page it leads to a notice about scripts.
-pub(super) fn refresh(tags: &Tags<'_>, markup: &Markup<'_>) -> Option<Url> {
+pub(super) fn refresh(tags: &Tags<'_>, source: &Source) -> Option<Url> {
     let is_stub = !tags.all.iter().any(|tag| tag.is("description") || tag.is("og:title"));
-    let noscript = markup.values(Question::Noscript).next().filter(|_| is_stub);
-    let hidden = Tag::all_in(noscript.unwrap_or_default(), None);
+    let noscript = shown(source, "noscript").next().filter(|_| is_stub);
+    let hidden = noscript.map_or_else(Vec::new, |noscript| {
+        let mut reader = source_reader(Some("text/html; charset=utf-8"));
+        reader.write(noscript.text().as_bytes());
+        Tag::all_in(&reader.finish())
+    });
     let content = &tags.all.iter().chain(&hidden).find(|tag| tag.is("refresh"))?.value;
 
     let (delay, target) = content.split_once([';', ','])?;

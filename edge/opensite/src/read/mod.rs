@@ -1,9 +1,9 @@
 //! The reader: a response's chunks in, a record out.
 
+mod body;
 mod byline;
 mod date;
 mod leads;
-mod markup;
 mod order;
 mod subject;
 
@@ -12,14 +12,13 @@ use std::ops::ControlFlow;
 use http::{HeaderMap, header};
 use jiff::Timestamp;
 use percent_encoding::percent_decode_str;
-use sitely_extract::{Extraction, Options};
+use sitely_extract::{Source, SourceReader};
 use url::Url;
 
 pub(crate) use self::byline::name;
 pub(crate) use self::date::date;
-use self::markup::{Markup, PLAN};
 pub(crate) use self::order::language_tag;
-use crate::tag::Tags;
+use crate::tag::{Tags, source_reader};
 use crate::text::{same_path, same_site, tidy};
 use crate::{Kind, Record, Status, Tag};
 
@@ -81,7 +80,7 @@ pub struct Reading {
 pub struct Reader {
     visit: Visit,
     /// `None` for what is not HTML.
-    extraction: Option<Extraction<'static>>,
+    page: Option<SourceReader>,
     bytes: usize,
     truncated: bool,
 }
@@ -90,22 +89,20 @@ impl Reader {
     /// Starts on a response.
     pub fn new(visit: Visit) -> Self {
         let is_html = matches!(&*visit.media_type(), "" | "text/html" | "application/xhtml+xml");
-        let options = Options { content_type: visit.content_type(), ..Options::default() };
-        let extraction = is_html.then(|| Extraction::new(&PLAN, &options));
-        Self { visit, extraction, bytes: 0, truncated: false }
+        let page = is_html.then(|| source_reader(visit.content_type()));
+        Self { visit, page, bytes: 0, truncated: false }
     }
 
     /// Whether the body is read at all.
     pub fn is_html(&self) -> bool {
-        self.extraction.is_some()
+        self.page.is_some()
     }
 
     /// Reads the next bytes, cut anywhere. Breaks when it wants no more.
     pub fn write(&mut self, chunk: &[u8]) -> ControlFlow<()> {
-        let Some(extraction) = &mut self.extraction else { return ControlFlow::Break(()) };
+        let Some(page) = &mut self.page else { return ControlFlow::Break(()) };
         let (kept, beyond) = chunk.split_at(chunk.len().min(MAX_PAGE_BYTES - self.bytes));
-        // Past a limit of the extractor the tags can still be read, and `finish` hears of it.
-        let _ = extraction.write(kept);
+        page.write(kept);
         self.bytes += kept.len();
         self.truncated |= !beyond.is_empty();
         if self.truncated { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -115,8 +112,8 @@ impl Reader {
     pub fn finish(self) -> Reading {
         let mut record = Record::blank(&self.visit);
         (record.sitely.bytes, record.sitely.truncated) = (self.bytes, self.truncated);
-        let mut reading = match self.extraction {
-            Some(extraction) => read_page(record, extraction),
+        let mut reading = match self.page {
+            Some(page) => read_page(record, &page.finish()),
             None => read_file(record, &self.visit.media_type()),
         };
         let (record, headers) = (&mut reading.record, &self.visit.headers);
@@ -134,15 +131,11 @@ impl Reader {
     }
 }
 
-fn read_page(mut record: Record, extraction: Extraction<'_>) -> Reading {
-    let page = extraction.salvage();
-    record.sitely.truncated |= page.limit.is_some();
-    record.sitely.problems.extend(page.limit.map(|limit| limit.to_string()));
-    let markup = Markup(&page.extracted.matches);
-    let all = Tag::all_in(&page.text, markup.title());
+fn read_page(mut record: Record, source: &Source) -> Reading {
+    let all = Tag::all_in(source);
     let tags = Tags::new(&all, record.final_url());
-    order::fill(&mut record, &tags, &markup);
-    let refresh = leads::refresh(&tags, &markup).filter(|next| next != record.final_url());
+    order::fill(&mut record, &tags, source);
+    let refresh = leads::refresh(&tags, source).filter(|next| next != record.final_url());
     let declared = tags.first(&["rel=opensite"], |href| tags.url(href)).map(|(url, _)| url);
     let oembed = leads::oembed(&tags).filter(|_| record.has_gap_for_oembed());
     record.sitely.tags = all;

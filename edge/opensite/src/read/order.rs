@@ -1,12 +1,11 @@
 //! The specification's reading order: for each key, the first answer wins.
 
-use sitely_extract::JsonLd;
+use sitely_extract::{JsonLd, Source};
 
 use super::byline;
-use super::markup::{Markup, Question};
 use super::subject::Subject;
 use crate::record::{MAX_FEEDS, MAX_KEYWORD_BYTES, MAX_KEYWORDS};
-use crate::tag::Tags;
+use crate::tag::{Tags, shown};
 use crate::text::tidy;
 use crate::{Kind, Record, TagKind};
 
@@ -15,10 +14,11 @@ pub(super) const FEED_TYPES: [&str; 3] =
 /// The broken JSON-LD blocks that are named.
 const MAX_PROBLEMS: usize = 5;
 
-pub(super) fn fill(record: &mut Record, tags: &Tags<'_>, markup: &Markup<'_>) {
+pub(super) fn fill(record: &mut Record, tags: &Tags<'_>, source: &Source) {
     let mut json_ld = JsonLd::default();
-    let broken: Vec<_> =
-        markup.values(Question::JsonLd).filter_map(|script| json_ld.push(script).err()).collect();
+    let scripts = shown(source, "script").filter(|&script| JsonLd::is_in(script));
+    let blocks = scripts.map(|script| script.text()).filter(|text| !text.trim().is_empty());
+    let broken: Vec<_> = blocks.filter_map(|block| json_ld.push(&block).err()).collect();
     let problems = broken
         .iter()
         .take(MAX_PROBLEMS)
@@ -56,15 +56,15 @@ pub(super) fn fill(record: &mut Record, tags: &Tags<'_>, markup: &Markup<'_>) {
             .or_else(|| tags.largest_icon().zip(Some("rel=icon")));
     record.image = record.credit("image", image);
 
-    let language =
-        (markup.values(Question::Language).find_map(language_tag).zip(Some("<html lang>")))
-            .or_else(|| tags.first(&["og:locale"], language_tag));
+    let lang = shown(source, "html").find_map(|html| html.attribute("lang"));
+    let language = (lang.and_then(|lang| language_tag(&lang)).zip(Some("<html lang>")))
+        .or_else(|| tags.first(&["og:locale"], language_tag));
     record.language = record.credit("language", language);
 
     if let Some(name) = record.credit("site", tags.first(&["og:site_name"], tidy)) {
         record.site.name = name;
     }
-    byline::fill(record, &subject, tags, markup);
+    byline::fill(record, &subject, tags, source);
     record.tags = keywords(&subject, tags);
     let feeds = tags.named("rel=alternate").filter(|link| link.has_type(&FEED_TYPES));
     record.feeds = distinct(feeds.filter_map(|link| tags.url(&link.value)), MAX_FEEDS);

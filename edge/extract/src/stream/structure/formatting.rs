@@ -37,6 +37,10 @@ impl ActiveFormatting {
         }
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
     pub(super) fn awaits_reopening(&self) -> bool {
         self.entries.last().is_some_and(|entry| entry.open_as.is_none())
             && self.first() < self.entries.len()

@@ -83,6 +83,13 @@ impl<'p> Structure<'p> {
             && !self.formatting.awaits_reopening()
     }
 
+    /// Whether all matches so far are confirmed, and no earlier tag can make another element.
+    pub(super) fn is_at_rest(&self) -> bool {
+        !self.matcher.is_recording()
+            && !self.current().may_be_rearranged
+            && self.formatting.is_empty()
+    }
+
     /// A count of the elements made without a start tag of their own.
     pub(super) fn implied_elements(&self) -> u32 {
         self.implied_elements

@@ -1,19 +1,15 @@
-//! What the reader asks of the extractor: everything that is not a plain tag.
+//! Author and dates in a page's body. Finding them takes selectors, so they are asked for only where the tags leave a gap.
 
 use std::sync::LazyLock;
 
-use sitely_extract::{JsonLd, Match, Matches, Plan, Query, Selector, Take};
+use sitely_extract::{LimitError, Limits, Match, Matches, Query, Selector, Source, Take};
 
 /// Comments and reviews have authors and dates of their own, and so do teasers for other pages.
 const OF_THE_PAGE: &str = ":not(:is(aside, nav, [itemtype*=Comment], [itemtype*=Review], [itemprop~=comment], #comments) *)";
 
-/// In the order of the plan's queries.
-#[derive(Clone, Copy)]
+/// In the order of [`QUERIES`].
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Question {
-    Title,
-    Language,
-    JsonLd,
-    Noscript,
     ItemAuthor,
     AuthorLink,
     ProfileLink,
@@ -25,7 +21,7 @@ pub(super) enum Question {
 }
 
 #[expect(clippy::expect_used, reason = "the selectors are constants, and every test parses them")]
-pub(super) static PLAN: LazyLock<Plan> = LazyLock::new(|| {
+static QUERIES: LazyLock<[Query; 8]> = LazyLock::new(|| {
     let page = |css: &str| Selector::parse(css).expect("a valid selector");
     let within = |css: &str| Selector::parse_relative(css).expect("a valid selector");
     let own = |css: &str| page(&format!("{css}{OF_THE_PAGE}"));
@@ -35,11 +31,7 @@ pub(super) static PLAN: LazyLock<Plan> = LazyLock::new(|| {
             .map(|name| Query::first(within(":scope"), attribute(name)));
         Query::all(own(css), Take::Text).with_children(written.into())
     };
-    Plan::new(vec![
-        Query::first(page("title:not(svg *, math *)"), Take::Text),
-        Query::first(page("html"), attribute("lang")),
-        Query::all(page(JsonLd::SELECTOR), Take::Text),
-        Query::first(page("noscript"), Take::Text),
+    [
         Query::all(own("[itemprop~=author]"), Take::Lines).with_children(vec![
             Query::first(within("[itemprop~=name]"), attribute("content")),
             Query::first(within("[itemprop~=name]"), Take::Text),
@@ -61,22 +53,30 @@ pub(super) static PLAN: LazyLock<Plan> = LazyLock::new(|| {
             own("time[datetime]:not(.updated, [itemprop~=dateModified])"),
             attribute("datetime"),
         ),
-    ])
+    ]
 });
 
-/// The extractor's answers.
-pub(super) struct Markup<'m>(pub(super) &'m [Matches]);
+/// The answers to the questions that were asked.
+pub(super) struct Body {
+    answers: Vec<(Question, Matches)>,
+    /// The limit that cut them short.
+    pub(super) limit: Option<LimitError>,
+}
 
-impl<'m> Markup<'m> {
-    pub(super) fn title(&self) -> Option<&'m str> {
-        self.values(Question::Title).next()
+impl Body {
+    pub(super) fn ask(source: &Source, questions: impl Iterator<Item = Question> + Clone) -> Self {
+        let queries: Vec<_> = questions.clone().map(|asked| &QUERIES[asked as usize]).collect();
+        let (matches, limit) = source.select(&queries, Limits::default());
+        Self { answers: questions.zip(matches).collect(), limit }
     }
 
     /// For each match, the first of its children's values that is not blank, or else its own.
-    pub(super) fn values(&self, question: Question) -> impl Iterator<Item = &'m str> + use<'m> {
-        let text = |found: &'m Match| found.value.as_str().filter(|text| !text.trim().is_empty());
-        let matches = self.0.get(question as usize).into_iter().flat_map(|matches| &matches.found);
-        matches.filter_map(move |found| {
+    pub(super) fn values(&self, question: Question) -> impl Iterator<Item = &str> {
+        fn text(found: &Match) -> Option<&str> {
+            found.value.as_str().filter(|text| !text.trim().is_empty())
+        }
+        let answers = self.answers.iter().filter(move |(asked, _)| *asked == question);
+        answers.flat_map(|(_, matches)| &matches.found).filter_map(|found| {
             found.children.iter().flat_map(|child| &child.found).chain([found]).find_map(text)
         })
     }

@@ -1,0 +1,78 @@
+//! Finds a word in any ASCII case. The libraries that do so use no vector instructions on wasm.
+
+use wide::u8x32;
+
+const LANES: usize = 32;
+/// The bit in which an ASCII letter's cases differ.
+const CASE: u8 = 0x20;
+
+/// A text that is searched for a few words, each perhaps several times.
+pub(crate) struct Search<'t> {
+    pub(crate) text: &'t str,
+    /// Where each word was last mentioned. Mostly that is nowhere, which takes the whole text to learn.
+    known: Vec<(String, Option<usize>)>,
+}
+
+impl<'t> Search<'t> {
+    pub(crate) fn new(text: &'t str) -> Self {
+        Self { text, known: Vec::new() }
+    }
+
+    /// The start of the last mention of `word` that `accepts`, which is given the text after it.
+    pub(crate) fn last(&mut self, word: &str, accepts: impl Fn(&str) -> bool) -> Option<usize> {
+        let before = |end: usize| last_mention(&self.text.as_bytes()[..end], word.as_bytes());
+        let known = self.known.iter().position(|(known, _)| known == word).unwrap_or_else(|| {
+            self.known.push((word.to_owned(), before(self.text.len())));
+            self.known.len() - 1
+        });
+        let mut start = self.known[known].1?;
+        while !accepts(&self.text[start + word.len()..]) {
+            start = before(start + word.len() - 1)?;
+        }
+        Some(start)
+    }
+}
+
+/// Compares the whole word only where its first, middle and last bytes fit.
+fn last_mention(text: &[u8], word: &[u8]) -> Option<usize> {
+    let last = word.len().checked_sub(1)?;
+    let starts = text.len().checked_sub(last)?;
+    let is_mention = |&start: &usize| text[start..=start + last].eq_ignore_ascii_case(word);
+    let fits = |offset: usize| {
+        let (blocks, wanted) = (text[offset..][..starts].as_rchunks().1, word[offset] | CASE);
+        blocks.iter().map(move |&block: &[u8; LANES]| {
+            (u8x32::from_array(block) | u8x32::splat(CASE)).simd_eq(u8x32::splat(wanted))
+        })
+    };
+    let unblocked = starts % LANES;
+    for (block, ((first, middle), end)) in
+        fits(0).zip(fits(last / 2)).zip(fits(last)).enumerate().rev()
+    {
+        let mut lanes = (first & middle & end).to_bitmask();
+        while let Some(lane) = lanes.checked_ilog2() {
+            let start = unblocked + block * LANES + lane as usize;
+            if is_mention(&start) {
+                return Some(start);
+            }
+            lanes ^= 1 << lane;
+        }
+    }
+    (0..unblocked).rfind(is_mention)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    proptest! {
+        #[test]
+        fn finds_what_a_plain_search_finds(text in "[abAB<é\x1c]{0,120}", word in "[abB<é]{1,4}") {
+            let fits = |&start: &usize| {
+                let (own, rest) = text.get(start..)?.split_at_checked(word.len())?;
+                Some(own.eq_ignore_ascii_case(&word) && rest.starts_with('a'))
+            };
+            let expected = (0..text.len()).rfind(|start| fits(start) == Some(true));
+            prop_assert_eq!(super::Search::new(&text).last(&word, |rest| rest.starts_with('a')), expected);
+        }
+    }
+}
