@@ -80,6 +80,18 @@ impl Query {
             || self.any_selector(|needs| needs.reads_as_context(name))
     }
 
+    /// Whether an attribute with this name, on any element, could change an answer.
+    pub(crate) fn reads_attribute(&self, name: &str) -> bool {
+        let is_taken = match &self.take {
+            Take::Attribute(taken) => taken.eq_ignore_ascii_case(name),
+            Take::Html | Take::OuterHtml | Take::Microdata => true,
+            Take::Nothing | Take::Name | Take::Text | Take::OwnText | Take::Lines => false,
+        };
+        is_taken
+            || self.any_selector(|needs| needs.tests_attribute(name))
+            || self.children.iter().any(|child| child.reads_attribute(name))
+    }
+
     fn any_selector(&self, test: impl Fn(&Needs) -> bool + Copy) -> bool {
         self.drop.iter().chain([&self.selector]).any(|selector| test(selector.needs()))
             || self.children.iter().any(|child| child.any_selector(test))

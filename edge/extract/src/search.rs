@@ -48,7 +48,8 @@ fn last_mention(text: &[u8], word: &[u8]) -> Option<usize> {
     for (block, ((first, middle), end)) in
         fits(0).zip(fits(last / 2)).zip(fits(last)).enumerate().rev()
     {
-        let mut lanes = (first & middle & end).to_bitmask();
+        let fitting = first & middle & end;
+        let mut lanes = if fitting.any() { fitting.to_bitmask() } else { continue };
         while let Some(lane) = lanes.checked_ilog2() {
             let start = unblocked + block * LANES + lane as usize;
             if is_mention(&start) {

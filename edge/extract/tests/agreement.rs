@@ -8,7 +8,9 @@ use std::cell::Cell;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestCaseError, TestRunner};
-use sitely_extract::{Driver, Extraction, Options, Plan, Query, Selector, Take};
+use sitely_extract::{
+    Driver, Extraction, Limits, Options, Plan, Query, Selector, SourceReader, Take,
+};
 
 const COMMON: &str = "div div span span p p a b i li ul section h1 h2 x-y dl dt dd";
 const TABLE: &str = "table table tr tr td td th tbody thead tfoot caption colgroup col";
@@ -54,7 +56,8 @@ const SELECTORS: &[&str] = &[
     ":nth-child(2 of .a)", ":nth-last-child(1 of :has(b))", "p + p", "h1 ~ .a", "li + li span", ":empty", "p:empty + *",
     "div:has(> p)", "div:has(.a b) span", "p:has(+ div)", "h1:has(~ p) ~ span", "div:not(:has(a))", "tr:has(> th) > td",
     "li:last-child a", "dt:contains(x) + dd", "p:contains('y z')", ":is(div:has(b) *)", ":any-link", "p:lang(en)",
-    "[itemscope]", "foreignObject > *", "h1, .b, li > a",
+    "[itemscope]", "foreignObject > *", "h1, .b, li > a", "[itemprop~=name]", "a[href='/']", "[title^='1&']", "[class=a]",
+    ":is(li, .a > b, [id=y])", ":where(div :is(a, p + *)) > span", "b[title='']",
 ];
 
 #[rustfmt::skip]
@@ -167,6 +170,13 @@ fn check(page: &str, asks: &[Ask], chunk_size: usize) -> Result<bool, TestCaseEr
                 "{early:?} is no start of {whole:?}"
             );
         }
+        let mut source = SourceReader::new(options.content_type, &[], 0);
+        source.write(page.as_bytes());
+        let queries: Vec<_> = plan.queries().iter().collect();
+        prop_assert_eq!(
+            source.finish().select(&queries, Limits::default()),
+            (tree.matches.clone(), None)
+        );
     }
     let stream = stream.finish()?;
     prop_assert_eq!(stream.matches, tree.matches);

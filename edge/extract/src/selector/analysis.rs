@@ -22,8 +22,8 @@ pub(crate) struct Reach {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Needs {
     pub(crate) reach: Reach,
-    /// A match has all the features of one of these.
-    subjects: Vec<Fingerprint>,
+    /// A match is one of these.
+    subjects: Vec<Subject>,
     /// Elements whose content decides whether *another* element matches, like `dt` in
     /// `dt:contains(Born) + dd`.
     witnesses: Vec<Fingerprint>,
@@ -31,19 +31,49 @@ pub(crate) struct Needs {
     pub(crate) looks_back: bool,
     /// Whether matching moves between siblings at all.
     pub(crate) reads_siblings: bool,
-    /// The names that a match can have; `None` stands for any name.
-    subject_names: Vec<Option<String>>,
-    /// Likewise for the elements around a match whose attributes matter.
+    /// The names of the elements around a match whose attributes matter. `None` stands for any name.
     context_names: Vec<Option<String>>,
+    /// The attributes that are tested anywhere.
+    attributes: Vec<String>,
+}
+
+/// What one kind of match has for certain.
+#[derive(Debug, Clone, Default)]
+struct Subject {
+    name: Option<String>,
+    own: Fingerprint,
+    /// Spread over its ancestors.
+    ancestry: Fingerprint,
+}
+
+impl Subject {
+    /// Adds what `selector` requires, and lists the outcome: one for each choice in its first `:is`.
+    fn list(mut self, selector: &Selector<Dialect>, subjects: &mut Vec<Self>) {
+        let combinators = selector.iter_raw_match_order().filter_map(Component::as_combinator);
+        for (combinator, left) in combinators.zip(compounds(selector).skip(1)) {
+            if matches!(combinator, Combinator::Child | Combinator::Descendant) {
+                self.ancestry |= required_features(left);
+            }
+        }
+        let compound = compounds(selector).next().unwrap_or_default();
+        self.own |= required_features(compound);
+        self.name = self.name.or_else(|| name_of(compound));
+        let choices = compound.iter().find_map(|component| match component {
+            Component::Is(list) | Component::Where(list) => Some(list.slice()),
+            _ => None,
+        });
+        match choices {
+            Some(choices) => choices.iter().for_each(|choice| self.clone().list(choice, subjects)),
+            None => subjects.push(self),
+        }
+    }
 }
 
 impl Needs {
     pub(super) fn of(list: &SelectorList<Dialect>) -> Self {
         let mut needs = Self::default();
         for selector in list.slice() {
-            let subject = compounds(selector).next().unwrap_or_default();
-            needs.subjects.push(required_features(subject));
-            needs.subject_names.push(name_of(subject));
+            Subject::default().list(selector, &mut needs.subjects);
             needs.extend_reach(selector);
             needs.visit(selector, None);
         }
@@ -51,8 +81,12 @@ impl Needs {
         needs
     }
 
-    pub(crate) fn may_match(&self, element: Fingerprint) -> bool {
-        self.subjects.iter().any(|&subject| element.contains(subject))
+    /// `ancestry` is the features of all the element's ancestors together.
+    pub(crate) fn may_match(&self, element: Fingerprint, ancestry: Fingerprint) -> bool {
+        let fits = |subject: &Subject| {
+            element.contains(subject.own) && ancestry.contains(subject.ancestry)
+        };
+        self.subjects.iter().any(fits)
     }
 
     pub(crate) fn may_witness(&self, element: Fingerprint) -> bool {
@@ -60,11 +94,15 @@ impl Needs {
     }
 
     pub(crate) fn may_match_name(&self, name: &str) -> bool {
-        includes(&self.subject_names, name)
+        self.subjects.iter().any(|subject| allows(&subject.name, name))
     }
 
     pub(crate) fn reads_as_context(&self, name: &str) -> bool {
-        includes(&self.context_names, name)
+        self.context_names.iter().any(|wanted| allows(wanted, name))
+    }
+
+    pub(crate) fn tests_attribute(&self, name: &str) -> bool {
+        self.attributes.iter().any(|tested| tested.eq_ignore_ascii_case(name))
     }
 
     /// `context` describes the element that this selector's last compound is tested on. It is `None`
@@ -95,16 +133,17 @@ impl Needs {
             Component::Empty | Component::NonTSPseudoClass(PseudoClass::Contains(_)) => {
                 self.add_witness(context)
             }
-            Component::NonTSPseudoClass(PseudoClass::Lang(_)) => self.context_names.push(None),
-            Component::ID(_)
-            | Component::Class(_)
-            | Component::AttributeInNoNamespaceExists { .. }
-            | Component::AttributeInNoNamespace { .. }
-            | Component::AttributeOther(_)
-            | Component::NonTSPseudoClass(PseudoClass::Link) => {
-                self.context_names.extend(context.map(name_of))
+            _ => {
+                let Some(attribute) = tested_attribute(component) else { return };
+                self.attributes.push(attribute.to_owned());
+                match component {
+                    // It is inherited from any ancestor.
+                    Component::NonTSPseudoClass(PseudoClass::Lang(_)) => {
+                        self.context_names.push(None)
+                    }
+                    _ => self.context_names.extend(context.map(name_of)),
+                }
             }
-            _ => {}
         }
     }
 
@@ -148,6 +187,19 @@ fn name_of(compound: Compound<'_>) -> Option<String> {
     })
 }
 
+fn tested_attribute(component: &Component<Dialect>) -> Option<&str> {
+    Some(match component {
+        Component::ID(_) => "id",
+        Component::Class(_) => "class",
+        Component::AttributeInNoNamespaceExists { local_name, .. }
+        | Component::AttributeInNoNamespace { local_name, .. } => &local_name.0,
+        Component::AttributeOther(other) => &other.local_name.0,
+        Component::NonTSPseudoClass(PseudoClass::Lang(_)) => "lang",
+        Component::NonTSPseudoClass(PseudoClass::Link) => "href",
+        _ => return None,
+    })
+}
+
 fn required_features(compound: Compound<'_>) -> Fingerprint {
     let mut required = Fingerprint::default();
     for component in compound {
@@ -166,6 +218,6 @@ fn required_features(compound: Compound<'_>) -> Fingerprint {
     required
 }
 
-fn includes(names: &[Option<String>], name: &str) -> bool {
-    names.iter().any(|wanted| wanted.as_ref().is_none_or(|wanted| wanted == name))
+fn allows(wanted: &Option<String>, name: &str) -> bool {
+    wanted.as_ref().is_none_or(|wanted| wanted == name)
 }

@@ -81,7 +81,7 @@ impl Selector {
         quirks: QuirksMode,
         caches: &mut SelectorCaches,
     ) -> bool {
-        if !self.needs.may_match(element.node.fingerprint()) {
+        if !self.needs.may_match(element.node.fingerprint(), Fingerprint::EVERYTHING) {
             return false;
         }
         let mut context = MatchingContext::new(

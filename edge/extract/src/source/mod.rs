@@ -13,9 +13,6 @@ use crate::stream::{Halt, Stream};
 use crate::tokenizer::Tokenizer;
 use crate::{LimitError, Limits, Matches, Plan, Query, tree};
 
-/// After the last place where a match could start, the stream is asked this often whether it is done.
-const SLICE_BYTES: usize = 2048;
-
 /// A page whose tags are being listed.
 pub struct SourceReader {
     decoder: PageDecoder,
@@ -97,7 +94,7 @@ impl Source {
         matches: &mut Vec<Matches>,
     ) -> Result<(), LimitError> {
         let mut stream = Stream::new(plan, limits);
-        let (mut rest, mut wanted) = (self.text.as_str(), last_start + 1);
+        let (mut rest, mut wanted, mut beyond) = (self.text.as_str(), last_start + 1, 8);
         loop {
             let (slice, after) = rest.split_at(rest.ceil_char_boundary(wanted));
             stream.write(slice, after.is_empty(), matches);
@@ -107,7 +104,7 @@ impl Source {
                     return tree::extract(plan, &self.text, limits).map(|all| *matches = all.0);
                 }
                 None if after.is_empty() || stream.is_at_rest_past(last_start) => return Ok(()),
-                None => (rest, wanted) = (after, SLICE_BYTES),
+                None => (rest, wanted, beyond) = (after, beyond, beyond * 2),
             }
         }
     }

@@ -129,9 +129,10 @@ impl<'p> Matcher<'p> {
     fn consider(&mut self, index: u32) {
         let fingerprint = self.outline.node(index).fingerprint();
         let depth = self.outline.depth() - 1;
+        let ancestry = self.outline.ancestry(depth);
         for &query in &self.active {
             let needs = self.plan.queries[query].selector.needs();
-            if needs.may_match(fingerprint) {
+            if needs.may_match(fingerprint, ancestry) {
                 self.budget.step(1);
                 self.candidates.push_back((query, index));
             }

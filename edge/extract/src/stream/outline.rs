@@ -66,6 +66,8 @@ pub(super) struct Outline {
     /// In document order, so letting an element's content go is one truncation.
     slots: Vec<Slot>,
     open: Vec<u32>,
+    /// For each open element, its features and those of its ancestors.
+    lineages: Vec<Fingerprint>,
     /// Whether an element that has ended stays, emptied, until its parent ends.
     keeps_siblings: bool,
     serial: NonZeroUsize,
@@ -81,6 +83,7 @@ impl Outline {
             names: Names::new(),
             slots: Vec::new(),
             open: Vec::new(),
+            lineages: Vec::new(),
             keeps_siblings,
             serial: NonZeroUsize::MIN,
             max_nodes,
@@ -106,6 +109,11 @@ impl Outline {
         self.open.get(depth).map(|&index| self.node(index))
     }
 
+    /// The features of the ancestors of the open element at `depth`.
+    pub(super) fn ancestry(&self, depth: usize) -> Fingerprint {
+        self.lineages[..depth].last().copied().unwrap_or_default()
+    }
+
     pub(super) fn take_shortfall(&self) -> Option<Shortfall> {
         self.shortfall.take()
     }
@@ -119,6 +127,9 @@ impl Outline {
             });
         let index =
             self.append(Content::Element(element, fingerprint), Some(self.open.len() as u32))?;
+        let mut lineage = self.ancestry(self.depth());
+        lineage |= fingerprint;
+        self.lineages.push(lineage);
         self.open.push(index);
         Ok(index)
     }
@@ -130,6 +141,7 @@ impl Outline {
     /// Ends the innermost open element, and returns it.
     pub(super) fn close(&mut self) -> Option<u32> {
         let index = self.open.pop()?;
+        self.lineages.pop();
         self.slots[index as usize].open_at = None;
         Some(index)
     }

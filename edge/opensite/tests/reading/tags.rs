@@ -73,6 +73,25 @@ fn tags_count_wherever_they_stand() {
 }
 
 #[test]
+fn a_template_holds_no_title_or_json_ld_and_a_closed_svg_hides_none() {
+    let script = |name| format!(r#"<script type=application/ld+json>{{"name":"{name}"}}</script>"#);
+    let record = read(format!(
+        "<template><title>Inert</title>{}</template><svg/><p><title>Page</title>{}",
+        script("inert"),
+        script("shown")
+    ));
+    assert_eq!((&record["title"], &record["jsonld"]), (&json!("Page"), &json!([{"name": "shown"}])));
+}
+
+#[test]
+fn a_byline_is_found_however_its_attribute_is_written() {
+    for attribute in ["ItemProp = 'creator author'", "itemprop=author", "itemprop=\"&#97;uthor\""] {
+        let record = read(format!("<p title='<b>' {attribute}>Ada</p>{}", "<p>More".repeat(500)));
+        assert_eq!(record["author"]["name"], "Ada", "{attribute}");
+    }
+}
+
+#[test]
 fn a_page_past_a_limit_is_cut_and_read() {
     let long = read(format!(
         "<title>Early</title>{}<meta name=og:title content=Late>",
@@ -80,7 +99,7 @@ fn a_page_past_a_limit_is_cut_and_read() {
     ));
     assert_eq!((&long["title"], &long["sitely"]["truncated"]), (&json!("Early"), &json!(true)));
     let deep = read(format!(
-        "<title>Early</title>{}<meta name=description content=Deep>",
+        "<title>Early</title>{}<meta name=description content=Deep><a rel=author>Ada</a>",
         "<div>".repeat(600)
     ));
     assert_eq!(

@@ -114,23 +114,16 @@ impl Structure<'_> {
 
     /// A second `<html>` or `<body>` gives the first the attributes that it lacks.
     pub(super) fn merge_into_first(&mut self, tag: &Tag) -> Step {
-        let outline = &self.matcher.outline;
+        let (outline, queries) = (&self.matcher.outline, &self.matcher.plan.queries);
         let first = outline.open_element(usize::from(tag.name == Name::BODY));
-        let mut added =
-            tag.attributes.iter().flat_map(|attributes| attributes.iter(&outline.source));
-        let changes =
-            added.any(|(name, _)| first.is_none_or(|first| first.attribute(name).is_none()));
+        let mut added = tag.attributes.iter().flat_map(|all| all.iter(&outline.source));
+        let matters = added.any(|(name, _)| {
+            first.is_none_or(|first| first.attribute(name).is_none())
+                && queries.iter().any(|query| query.reads_attribute(name))
+        });
         let text = outline.names.text(tag.name);
-        if changes
-            && self
-                .matcher
-                .plan
-                .queries
-                .iter()
-                .any(|query| query.reads_attributes_of(text) || self.matcher.is_recording())
-        {
-            return Err(ReplayReason::LateAttributes.into());
-        }
-        Ok(())
+        let is_read = self.matcher.is_recording()
+            || queries.iter().any(|query| query.reads_attributes_of(text));
+        if matters && is_read { Err(ReplayReason::LateAttributes.into()) } else { Ok(()) }
     }
 }
