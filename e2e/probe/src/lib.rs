@@ -6,9 +6,6 @@
     allow(unsafe_code, reason = "the component's exports are generated as unsafe functions")
 )]
 
-#[cfg(feature = "bench")]
-mod bench;
-
 #[cfg(feature = "worker")]
 pub use sitely_kv_adapters::worker::GateCell;
 use sitely_kv_adapters::{Platform, contract};
@@ -18,7 +15,8 @@ async fn answer(path: &str, body: &[u8], platform: &Platform) -> String {
     #[cfg(feature = "bench")]
     if let Some(command) = path.strip_prefix("/bench/") {
         let clock = || platform.runtime.now().as_microsecond() as f64 / 1e6;
-        return bench::run(command, body, &clock).unwrap_or_else(|error| error.to_string());
+        return sitely_workloads::run(command, body, &clock)
+            .unwrap_or_else(|error| error.to_string());
     }
     match contract::CASES.iter().find(|(name, _)| path.strip_prefix("/contract/") == Some(name)) {
         Some((_, case)) => case(platform)

@@ -32,8 +32,7 @@ impl Probe {
             Host::Worker => recipe("worker,bench", "bench-worker").worker(),
             Host::Spin => recipe("spin,bench", "bench-spin").spin(),
             Host::Native => {
-                let build =
-                    "build --release --package sitely-probe --features bench --example native";
+                let build = "build --release --package sitely-workloads --example native";
                 run(command("cargo").args(build.split(' '))).unwrap();
                 return Self::Native(target_dir().join("release/examples/native"));
             }

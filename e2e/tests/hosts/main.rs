@@ -24,6 +24,7 @@ mod records;
 mod settings;
 mod sitemaps;
 mod tenants;
+mod upgrade;
 mod walks;
 
 use std::sync::{Arc, LazyLock};
@@ -77,6 +78,11 @@ fn main() {
         "worker::client::its_tests_pass_and_its_package_works".to_owned(),
         None,
         client::its_tests_pass_and_its_package_works,
+    ));
+    trials.push(trial(
+        "worker::upgrade::durable_objects_of_format_1_open_whole".to_owned(),
+        None,
+        upgrade::durable_objects_of_format_1_open_whole,
     ));
     for host in HOSTS {
         // The last test to let go of the deployment stops it.

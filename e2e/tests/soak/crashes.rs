@@ -1,5 +1,12 @@
 //! The host is killed without warning, and what it acknowledged is still there.
 
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+use std::process::Stdio;
+use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::thread::{self, sleep};
 use std::time::{Duration, Instant};
 
@@ -12,7 +19,10 @@ use xtask::shell::{command, output};
 
 use crate::product;
 
-const KILLS_WHILE_MIGRATING: usize = 5;
+/// The host is killed once as soon as each of these is on disk. Later migrations are then under way.
+const EARLY_TABLES: [&str; 5] =
+    ["migrations", "tenants", "gate_cells", "records", "tenant_hostnames"];
+const LAST_TABLE: &str = "drift_reports";
 const KILLS_AT_WORK: usize = 15;
 const MOST_CALLS: usize = 500;
 
@@ -21,29 +31,59 @@ fn kill_after(delay: Duration, service: &Deployment) {
     output(command("kill").arg("-KILL").args(service.processes()));
 }
 
-pub fn twenty_kills(host: Host) {
-    let mut random = Rng::with_seed(1);
-    let mut service = Deployment::start(host, &[]);
-    let started = Instant::now();
-    let spare = Deployment::start_keyless(host, &[]);
-    let start_up = started.elapsed();
-    drop(spare);
-    // The schema is made between the start and the first answer.
-    for _ in 0..KILLS_WHILE_MIGRATING {
-        let (mut new, delay) =
-            (Deployment::stopped(host), start_up.mul_f64(random.f64().powf(0.2)));
-        new.spawn();
-        thread::scope(|scope| {
-            let killer = scope.spawn(|| kill_after(delay, &new));
-            while !killer.is_finished() && new.try_send("GET", "/healthz", &[], "").is_err() {
-                sleep(Duration::from_millis(2));
+/// Whether a database file under `folder` mentions the table.
+fn has_table(folder: &Path, table: &str) -> bool {
+    let statement = format!("CREATE TABLE {table} (");
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).any(|path| {
+        let name = path.file_name().unwrap().to_string_lossy();
+        let is_database = name.contains(".db") || name.contains(".sqlite");
+        let text = || String::from_utf8_lossy(&fs::read(&path).unwrap_or_default()).into_owned();
+        has_table(&path, table) || is_database && text().contains(&statement)
+    })
+}
+
+/// Returns whether the kill left the schema unfinished.
+fn kill_while_migrating(host: Host, table: &str) -> bool {
+    let mut new = Deployment::stopped(host);
+    new.spawn();
+    // A shell that waits for its cue kills sooner than a new process could.
+    let mut killer = command("sh");
+    killer.args(["-c", "read ids; kill -KILL $ids"]).stdin(Stdio::piped());
+    let mut killer = killer.spawn().unwrap();
+    let (ids, killed) = (Mutex::new(new.processes()), AtomicBool::new(false));
+    let deadline = Instant::now() + Duration::from_secs(120);
+    let goes_on = || !killed.load(Relaxed) && Instant::now() < deadline;
+    thread::scope(|scope| {
+        scope.spawn(|| {
+            while goes_on() {
+                let current = new.processes();
+                *ids.lock().unwrap() = current;
             }
         });
-        new.restart(&[]);
-        new.key = new.sign_up();
-        new.admin("GET", "/v1/admin/drift", "").ok();
-    }
+        // The wasm hosts migrate on their first request.
+        scope.spawn(|| {
+            while goes_on() && new.try_send("GET", "/healthz", &[], "").is_err() {
+                sleep(Duration::from_millis(20));
+            }
+        });
+        while goes_on() && !has_table(new.state(), table) {}
+        writeln!(killer.stdin.as_ref().unwrap(), "{}", ids.lock().unwrap().join(" ")).unwrap();
+        killed.store(true, Relaxed);
+    });
+    killer.wait().unwrap();
+    let was_unfinished = !has_table(new.state(), LAST_TABLE);
+    new.restart(&[]);
+    new.key = new.sign_up();
+    new.admin("GET", "/v1/admin/drift", "").ok();
+    was_unfinished
+}
 
+pub fn twenty_kills(host: Host) {
+    let midway = EARLY_TABLES.iter().filter(|table| kill_while_migrating(host, table)).count();
+    println!("{midway} of {} kills left the schema unfinished", EARLY_TABLES.len());
+    assert!(midway > 0);
+
+    let (mut random, mut service) = (Rng::with_seed(1), Deployment::start(host, &[]));
     let mut counts = [0; 3];
     for round in 0..KILLS_AT_WORK {
         let delay = Duration::from_millis(random.u64(100..1200));

@@ -78,7 +78,8 @@ pub fn just_past_each_limit(host: Host) {
             .as_str()
             .unwrap_or_else(|| panic!("{names}: {:.300}", answer.json.to_string()));
         println!("{:.1?}: {message:.150}", started.elapsed());
-        assert!(message.contains(names) && started.elapsed() < Duration::from_secs(31), "{names}");
+        let most = Duration::from_secs(if names == "TIMEOUT_MS" { 31 } else { 2 });
+        assert!(message.contains(names) && started.elapsed() < most, "{names}");
         assert!(memory(&service) < resident + 400);
     };
     let page = |name: &str, reply: Reply| {

@@ -4,10 +4,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use futures_util::future::join;
-use sitely_kv_adapters::gate::{
-    Admission, Capacity, CapacityEvent, HostEvent, HostLimits, LEASE, LanedEvent, LanedHost,
-    Outcome,
-};
+use sitely_kv_adapters::gate::{Admission, HostEvent, HostLimits, LanedEvent, LanedHost, Outcome};
 use sitely_kv_adapters::{Platform, after, elapsed};
 
 use crate::room::Room;
@@ -16,15 +13,12 @@ use crate::{Errand, Failure, FailureKind, Fetcher};
 /// For a site that throttles without saying for how long.
 const DEFAULT_PAUSE: Duration = Duration::from_secs(60);
 const CAPACITY_POLL: Duration = Duration::from_millis(100);
-/// The one [`Capacity`] of a server or isolate.
-const FETCHES: &str = "fetches";
 
 /// The right to send one request to a host. It expires by itself if its holder dies.
 pub(crate) struct Permit<'p> {
     platform: &'p Platform,
     host: &'p str,
     lane: Option<(String, HostLimits)>,
-    caller: String,
     pub(crate) room: Rc<Room>,
 }
 
@@ -40,13 +34,11 @@ impl Fetcher<'_> {
     ) -> Result<Permit<'p>, Failure> {
         let runtime = &self.platform.runtime;
         let room = Rc::new(Room::new(self.platform, self.settings));
-        let permit =
-            Permit { platform: self.platform, host, lane, caller: runtime.random_id(), room };
+        let permit = Permit { platform: self.platform, host, lane, room };
         let (give_up_at, mut queued) = (after(runtime.now(), patience), false);
         loop {
             let patience = elapsed(runtime.now(), give_up_at);
-            let acquire =
-                HostEvent::Acquire { caller: permit.caller.clone(), limits, patience, queued };
+            let acquire = HostEvent::Acquire { caller: permit.caller(), limits, patience, queued };
             let wait = match permit.tell(acquire).await.ok_or_else(Failure::gate_unavailable)? {
                 Admission::Wait(wait) => wait,
                 Admission::RateLimited(wait) => {
@@ -61,21 +53,16 @@ impl Fetcher<'_> {
                     return Err(Failure::new(FailureKind::CircuitOpen, message).retry_after(wait));
                 }
                 Admission::Granted => {
-                    let limit = self.settings.max_in_flight;
-                    let take = CapacityEvent::Take {
-                        caller: permit.caller.clone(),
-                        limit,
-                        duration: self.settings.timeout + LEASE,
-                    };
-                    let placed = permit.tell_capacity(take).await;
+                    let placed = permit.room.enter().await;
                     if placed == Some(true) {
                         return Ok(permit);
                     }
                     permit
-                        .tell(HostEvent::Release { caller: permit.caller.clone(), outcome: None })
+                        .tell(HostEvent::Release { caller: permit.caller(), outcome: None })
                         .await;
                     placed.ok_or_else(Failure::gate_unavailable)?;
                     if patience.is_zero() {
+                        let limit = self.settings.max_in_flight;
                         let message = format_args!(
                             "the service is at its limit of {limit} extractions at once (SERVER_MAX_INFLIGHT_EXTRACTIONS)"
                         );
@@ -98,11 +85,12 @@ impl Permit<'_> {
         errand: Errand,
         request: impl Future<Output = Result<T, Failure>>,
     ) -> Result<T, Failure> {
-        let caller = || self.caller.clone();
         let result = self
             .platform
             .runtime
-            .renewing(request, async || _ = self.tell(HostEvent::Renew { caller: caller() }).await)
+            .renewing(request, async || {
+                _ = self.tell(HostEvent::Renew { caller: self.caller() }).await
+            })
             .await;
         let outcome =
             result.as_ref().err().filter(|failure| failure.kind.harms_host()).map(|failure| {
@@ -118,10 +106,8 @@ impl Permit<'_> {
         } else {
             outcome.filter(|outcome| outcome.pause.is_some())
         };
-        let release = HostEvent::Release { caller: caller(), outcome: told };
-        self.room.leave().await;
-        join(self.tell(release), self.tell_capacity(CapacityEvent::Return { caller: caller() }))
-            .await;
+        let release = HostEvent::Release { caller: self.caller(), outcome: told };
+        join(self.tell(release), self.room.leave()).await;
         result.map_err(|failure| failure.retry_after(outcome.and_then(|outcome| outcome.pause)))
     }
 
@@ -130,7 +116,7 @@ impl Permit<'_> {
         self.platform.forgive(self.platform.gate.ask::<LanedHost>(self.host, &event).await)
     }
 
-    async fn tell_capacity(&self, event: CapacityEvent) -> Option<bool> {
-        self.platform.forgive(self.platform.gate.ask::<Capacity>(FETCHES, &event).await)
+    fn caller(&self) -> String {
+        self.room.caller.clone()
     }
 }

@@ -53,18 +53,6 @@ impl Fetcher<'_> {
     /// The URL may not be fetched, the host cannot be, or the last attempt fails.
     pub async fn fetch<T>(
         &self,
-        request: &FetchRequest<'_>,
-        read: impl AsyncFn(Fetched) -> Result<T, Failure>,
-    ) -> Result<T, Failure> {
-        self.fetch_on(Terms::default(), request, read).await
-    }
-
-    /// The same, on other terms.
-    ///
-    /// # Errors
-    /// As for [`fetch`](Self::fetch).
-    pub async fn fetch_on<T>(
-        &self,
         terms: Terms<'_>,
         request: &FetchRequest<'_>,
         read: impl AsyncFn(Fetched) -> Result<T, Failure>,
@@ -90,18 +78,6 @@ impl Fetcher<'_> {
             };
         }
         result
-    }
-
-    /// The same with no retries, for what the caller can do without.
-    ///
-    /// # Errors
-    /// The URL may not be fetched, the host cannot be, or the attempt fails.
-    pub async fn fetch_once<T>(
-        &self,
-        request: &FetchRequest<'_>,
-        read: impl AsyncFn(Fetched) -> Result<T, Failure>,
-    ) -> Result<T, Failure> {
-        self.attempt(request, Terms::default(), &read).await
     }
 
     pub(crate) async fn attempt<T>(

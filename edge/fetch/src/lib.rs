@@ -19,6 +19,7 @@ mod response;
 mod robots;
 mod room;
 mod settings;
+mod site_file;
 mod terms;
 mod transport;
 
@@ -32,5 +33,6 @@ pub use guard::{AllowedHosts, public_addresses};
 pub use request::{FetchRequest, Pace, Validators};
 pub use response::Fetched;
 pub use settings::{FetchSettings, Via};
+pub use site_file::SiteFile;
 pub use terms::{Errand, Lane, Terms};
 pub use transport::{ByteStream, Outbound, Transport, TransportError};

@@ -4,27 +4,14 @@ use std::time::Duration;
 
 use futures_util::future::LocalBoxFuture;
 use http::{HeaderMap, HeaderValue, header};
-use jiff::Timestamp;
 use robotxt::{BYTE_LIMIT, Robots};
-use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use sitely_kv_adapters::{CacheEntry, Retention, elapsed};
 use url::Url;
 
-use crate::{Errand, Failure, FailureKind, FetchRequest, Fetched, Fetcher, Terms, coalesce};
+use crate::{Errand, Failure, FailureKind, FetchRequest, Fetched, Fetcher, SiteFile, Terms};
 
 const FRESH_FOR: Duration = Duration::from_secs(24 * 3600);
-/// How long the last good copy stands in for a file that cannot be reached.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct RobotsRow {
-    #[serde(with = "jiff::fmt::serde::timestamp::millisecond::required")]
-    fetched_at: Timestamp,
-    /// Empty where the site has no file.
-    text: String,
-}
 
 impl Fetcher<'_> {
     /// The sitemaps that the robots.txt of the request's origin names.
@@ -36,8 +23,8 @@ impl Fetcher<'_> {
         terms: Terms<'_>,
         request: &FetchRequest<'_>,
     ) -> Result<Vec<Url>, Failure> {
-        let row = self.robots_row(request.url, request, terms).await?;
-        Ok(Robots::parse(row.text.as_bytes(), "*").sitemaps().to_vec())
+        let text = self.robots_text(request.url, request, terms).await?;
+        Ok(Robots::parse(text.as_bytes(), "*").sitemaps().to_vec())
     }
 
     /// Returns the origin's `Crawl-delay`, if `url` may be fetched. Boxed, because it fetches in turn.
@@ -56,8 +43,7 @@ impl Fetcher<'_> {
                 .split(['/', ' '])
                 .next()
                 .unwrap_or_default();
-            let robots =
-                Robots::parse(self.robots_row(url, page, terms).await?.text.as_bytes(), agent);
+            let robots = Robots::parse(self.robots_text(url, page, terms).await?.as_bytes(), agent);
             if !robots.is_url_allowed(url) {
                 let message = format_args!(
                     "the robots.txt of {} disallows {:.200}",
@@ -70,47 +56,25 @@ impl Fetcher<'_> {
         })
     }
 
-    async fn robots_row(
+    async fn robots_text(
         &self,
         page_url: &Url,
         page: &FetchRequest<'_>,
         terms: Terms<'_>,
-    ) -> Result<RobotsRow, Failure> {
+    ) -> Result<String, Failure> {
         let mut url = page_url.clone();
         url.set_path("/robots.txt");
         url.set_query(None);
-        let key = format!("robots:{}", hex::encode(Sha256::digest(url.as_str())));
-        let entry =
-            CacheEntry { platform: self.platform, key, tenant: "", package: "", url: url.as_str() };
-        let now = || self.platform.runtime.now();
-        let is_fresh = |row: &RobotsRow| elapsed(row.fetched_at, now()) < FRESH_FOR;
-        let retention =
-            |row: &RobotsRow| Retention { since: row.fetched_at, hot: FRESH_FOR, cold: KEPT_FOR };
-
-        if let Some(row) = entry.read_hot().await.filter(is_fresh) {
-            return Ok(row);
-        }
-        let refresh = async {
-            let last_good = match entry.read_cold().await {
-                Some(row) if is_fresh(&row) => {
-                    entry.promote(&row, retention(&row)).await;
-                    return Ok(row);
-                }
-                older => older,
-            };
-            match self.fetch_robots(&url, page, terms).await {
-                Ok(text) => {
-                    let row = RobotsRow { fetched_at: now(), text };
-                    entry.write(&row, retention(&row)).await;
-                    Ok(row)
-                }
-                Err(failure) => last_good.ok_or(failure),
-            }
+        let file = SiteFile {
+            url: &url,
+            key: format!("robots:{}", hex::encode(Sha256::digest(url.as_str()))),
+            lane: terms.lane.map(|lane| lane(&url).name).unwrap_or_default(),
+            fresh_for: FRESH_FOR,
+            kept_for: KEPT_FOR,
+            newer_than: None,
         };
-        // One lane's refusal by the gate must not become another's answer.
-        let flight =
-            format!("{}{}", entry.key, terms.lane.map(|lane| lane(&url).name).unwrap_or_default());
-        coalesce(self.platform, &flight, self.deadline, Box::pin(refresh)).await
+        file.text(self.platform, self.deadline, Box::pin(self.fetch_robots(&url, page, terms)))
+            .await
     }
 
     async fn fetch_robots(

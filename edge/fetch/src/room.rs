@@ -1,5 +1,7 @@
-//! Room in memory for large bodies. A reader keeps a page's text until it ends, so only a few of the
-//! fetches in flight may grow large at once. The rest wait, and their bytes wait on the network.
+//! Room within one server or isolate: a place among the fetches in flight, and memory for large bodies.
+//!
+//! A reader keeps a page's text until it ends, so only a few fetches may grow large at once. The rest
+//! wait, and their bytes wait on the network.
 
 use std::cell::Cell;
 use std::time::Duration;
@@ -9,6 +11,8 @@ use sitely_kv_adapters::{Platform, after};
 
 use crate::{Failure, FailureKind, FetchSettings};
 
+/// The [`Capacity`] that every fetch needs.
+const IN_FLIGHT: &str = "fetches";
 /// A name, a size, and the percentage of the fetches in flight that may go past it. They are taken in
 /// this order, so no two bodies can wait for each other.
 const TIERS: [(&str, usize, usize); 3] =
@@ -18,7 +22,7 @@ const POLL: Duration = Duration::from_millis(25);
 /// One fetch's share. Its leases expire by themselves if it dies.
 pub(crate) struct Room {
     platform: Platform,
-    caller: String,
+    pub(crate) caller: String,
     max_in_flight: usize,
     timeout: Duration,
     tiers_held: Cell<usize>,
@@ -35,6 +39,11 @@ impl Room {
         }
     }
 
+    /// Whether there was a place among the fetches in flight. `None` if the gate is down.
+    pub(crate) async fn enter(&self) -> Option<bool> {
+        self.take(IN_FLIGHT, self.max_in_flight).await
+    }
+
     /// Waits until a body of `bytes` may grow. It gives up before the fetch would time out, which counts against the host.
     pub(crate) async fn grow_past(&self, bytes: usize) -> Result<(), Failure> {
         let runtime = &self.platform.runtime;
@@ -42,13 +51,8 @@ impl Room {
             TIERS.iter().skip(self.tiers_held.get()).filter(|tier| bytes > tier.1)
         {
             let limit = (self.max_in_flight * percent).div_ceil(100);
-            let take = CapacityEvent::Take {
-                caller: self.caller.clone(),
-                limit,
-                duration: self.timeout + LEASE,
-            };
             let give_up_at = after(runtime.now(), self.timeout / 2);
-            while self.tell(name, &take).await == Some(false) {
+            while self.take(name, limit).await == Some(false) {
                 if runtime.now() >= give_up_at {
                     let message = format_args!(
                         "the service is at its limit of {limit} pages over {size} bytes at once (SERVER_MAX_INFLIGHT_EXTRACTIONS)"
@@ -64,12 +68,18 @@ impl Room {
     }
 
     pub(crate) async fn leave(&self) {
-        for (name, ..) in TIERS.iter().take(self.tiers_held.take()) {
+        let tiers = TIERS.iter().take(self.tiers_held.take()).map(|tier| tier.0);
+        for name in tiers.chain([IN_FLIGHT]) {
             self.tell(name, &CapacityEvent::Return { caller: self.caller.clone() }).await;
         }
     }
 
-    async fn tell(&self, tier: &str, event: &CapacityEvent) -> Option<bool> {
-        self.platform.forgive(self.platform.gate.ask::<Capacity>(tier, event).await)
+    async fn take(&self, name: &str, limit: usize) -> Option<bool> {
+        let (caller, duration) = (self.caller.clone(), self.timeout + LEASE);
+        self.tell(name, &CapacityEvent::Take { caller, limit, duration }).await
+    }
+
+    async fn tell(&self, name: &str, event: &CapacityEvent) -> Option<bool> {
+        self.platform.forgive(self.platform.gate.ask::<Capacity>(name, event).await)
     }
 }

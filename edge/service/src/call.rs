@@ -17,6 +17,7 @@ use url::Url;
 
 use crate::answer::ApiError;
 use crate::auth::Caller;
+use crate::extract::ReadAhead;
 use crate::journal::Journal;
 use crate::snapshot::Snapshot;
 use crate::tenant::{Entrance, Tenant};
@@ -37,6 +38,7 @@ pub(crate) struct Call<'c> {
     pub(crate) caller: OnceCell<Caller>,
     /// What the request has amounted to so far.
     pub(crate) usage: Cell<Usage>,
+    pub(crate) read_ahead: ReadAhead,
     pub(crate) started: Timestamp,
     /// When fetching and waiting must be over.
     pub(crate) deadline: Timestamp,
@@ -99,6 +101,7 @@ impl<'c> Call<'c> {
             entrance,
             caller: OnceCell::new(),
             usage: Cell::default(),
+            read_ahead: ReadAhead::default(),
             started: journal.started,
             deadline: after(journal.started, timeout - TIME_TO_ANSWER.min(timeout / 10)),
             transport: Counted { transport: host.transport.as_ref(), sent: Rc::default() },
@@ -125,6 +128,7 @@ impl<'c> Call<'c> {
             platform: self.platform.clone(),
             caller: OnceCell::new(),
             usage: Cell::default(),
+            read_ahead: ReadAhead::default(),
             transport: self.transport.clone(),
             headers: self.headers.clone(),
             origin: self.origin.clone(),

@@ -49,6 +49,6 @@ impl Service {
                 body,
             ))
         };
-        self.fetching(host, async |call| call.fetcher().fetch_on(terms, &request, read).await).await
+        self.fetching(host, async |call| call.fetcher().fetch(terms, &request, read).await).await
     }
 }

@@ -11,6 +11,7 @@ mod drift;
 mod extract;
 #[cfg(feature = "faults")]
 mod faults;
+mod feed;
 mod journal;
 mod maintenance;
 mod openapi;
@@ -105,6 +106,11 @@ impl Service {
             snapshot: SnapshotCell::default(),
             last_origin: Mutex::default(),
         })
+    }
+
+    /// The packages that it was made from.
+    pub fn packages(&self) -> &[Package] {
+        self.registry.packages()
     }
 
     /// Answers one request. Every failure is an answer too.

@@ -52,7 +52,7 @@ pub use follow_up::FollowUp;
 pub use manifest::{BuiltPackage, Bump, Change, Manifest, PackageError};
 pub use origin::{LocaleSource, Locales};
 pub use reading::{Ended, PageData, Progress, ReadError, ReadOptions, Reading};
-pub use registry::{HostnameTaken, Package, Registry};
+pub use registry::{HostnameTaken, Package, Registry, claims_on};
 pub use site::{Fixture, Page, Params, RateLimit, Resource, Site};
 pub use sitely_extract::{Driver, LimitError, Limits};
 pub use target::{Target, TargetError};

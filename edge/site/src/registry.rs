@@ -41,6 +41,11 @@ impl Package {
                 .any(|hostname| self.hostnames.iter().any(|own| own == hostname))
     }
 
+    /// Whether anything has needed its [`site`](Self::site) yet.
+    pub fn is_compiled(&self) -> bool {
+        self.site.get().is_some()
+    }
+
     /// The compiled site.
     ///
     /// # Errors
@@ -64,6 +69,12 @@ pub struct HostnameTaken {
     claim: String,
     first: String,
     second: String,
+}
+
+/// The names by which a package can claim a hostname, best first: itself, then each `*.` pattern.
+pub fn claims_on(hostname: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    let patterns = hostname.match_indices('.').map(|(dot, _)| format!("*{}", &hostname[dot..]));
+    [Cow::from(hostname)].into_iter().chain(patterns.map(Cow::from))
 }
 
 /// The installed packages.
@@ -96,14 +107,9 @@ impl Registry {
         Ok(Self { packages, by_hostname, by_id })
     }
 
-    /// The package for a lower-case hostname: the one that names it, else the nearest `*.` pattern.
+    /// The package with the best [claim](claims_on) on a lower-case hostname.
     pub fn by_hostname(&self, hostname: &str) -> Option<&Package> {
-        let mut wildcards =
-            hostname.match_indices('.').map(|(dot, _)| format!("*{}", &hostname[dot..]));
-        let index = self
-            .by_hostname
-            .get(hostname)
-            .or_else(|| wildcards.find_map(|pattern| self.by_hostname.get(&pattern)));
+        let index = claims_on(hostname).find_map(|claim| self.by_hostname.get(&*claim));
         index.map(|&index| &self.packages[index])
     }
 

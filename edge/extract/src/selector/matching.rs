@@ -13,6 +13,9 @@ use super::{Feature, Fingerprint};
 use crate::content;
 use crate::node::{Cursor, Node, NodeKind};
 
+/// Beyond the move itself. `:has` consults its caches at each element, which takes several times as long.
+const LOOK_AHEAD_STEPS: usize = 7;
+
 impl<N: Node> fmt::Debug for Cursor<'_, N> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "<{}>", self.node.name())
@@ -42,10 +45,12 @@ impl<N: Node> Element for Cursor<'_, N> {
     }
 
     fn next_sibling_element(&self) -> Option<Self> {
+        self.budget.step(LOOK_AHEAD_STEPS);
         self.later_siblings().find(|node| node.is_element())
     }
 
     fn first_element_child(&self) -> Option<Self> {
+        self.budget.step(LOOK_AHEAD_STEPS);
         self.children().find(|node| node.is_element())
     }
 

@@ -80,7 +80,10 @@ fn a_template_holds_no_title_or_json_ld_and_a_closed_svg_hides_none() {
         script("inert"),
         script("shown")
     ));
-    assert_eq!((&record["title"], &record["jsonld"]), (&json!("Page"), &json!([{"name": "shown"}])));
+    assert_eq!(
+        (&record["title"], &record["jsonld"]),
+        (&json!("Page"), &json!([{"name": "shown"}]))
+    );
 }
 
 #[test]

@@ -109,14 +109,14 @@ async fn sample(
         .await?;
 
     // Only what is wrong with this sample can have tipped a test.
-    let (standing, origin) = (call.standing(target.site), origin_of(target));
-    let is_new =
-        |field: &&str| standing.suspicions_of(origin.as_deref()).all(|known| known.field != *field);
     let absent = observed
         .iter()
         .filter(|(field, seen)| **seen < 1 && declared[*field] >= LEAST_WATCHED_RATE);
-    let doubted: Vec<_> =
-        failure.into_iter().chain(absent.map(|(field, _)| field.as_str())).filter(is_new).collect();
+    let doubted: Vec<_> = failure
+        .into_iter()
+        .chain(absent.map(|(field, _)| field.as_str()))
+        .filter(|field| !is_suspected(call, target, field))
+        .collect();
     if doubted.is_empty() {
         return Ok(());
     }
@@ -202,6 +202,12 @@ fn observed_in(page: &PageData, declared: &BTreeMap<String, f64>) -> Observed {
         .collect()
 }
 
+fn is_suspected(call: &Call<'_>, target: &Target<'_>, field: &str) -> bool {
+    let (standing, origin) = (call.standing(target.site), origin_of(target));
+    standing.suspicions_of(origin.as_deref()).any(|known| known.field == field)
+}
+
+/// For a field that is not suspected yet.
 async fn suspect(
     call: &Call<'_>,
     target: &Target<'_>,
@@ -211,9 +217,6 @@ async fn suspect(
 ) -> Result<(), StoreError> {
     message.truncate(message.floor_char_boundary(MAX_MESSAGE_BYTES));
     let (site, origin) = (target.site, origin_of(target));
-    if call.standing(site).suspicions_of(origin.as_deref()).any(|known| known.field == field) {
-        return Ok(());
-    }
     let suspicion = Suspicion {
         origin: origin.clone(),
         field: field.to_owned(),

@@ -6,7 +6,7 @@ use sitely_fetch::FailureKind;
 use sitely_kv_adapters::{Statement, StoreError, after, elapsed};
 use sitely_site::{Site, Target};
 
-use super::{broken_field, observe, origin_of, suspect, webhook};
+use super::{broken_field, is_suspected, observe, origin_of, suspect, webhook};
 use crate::answer::ApiError;
 use crate::call::Call;
 use crate::extract::extract_live;
@@ -144,7 +144,10 @@ async fn check(call: &Call<'_>, step: &[Target<'_>]) -> Result<(), StoreError> {
     }
     let Some((target, failed)) = broken.filter(|_| !reads) else { return Ok(()) };
     let message = format!("the fixtures' pages no longer read: {}", failed.failure.message);
-    suspect(call, target, broken_field(&failed).unwrap_or_default(), "fixtures", message).await
+    match broken_field(&failed).unwrap_or_default() {
+        field if is_suspected(call, target, field) => Ok(()),
+        field => suspect(call, target, field, "fixtures", message).await,
+    }
 }
 
 /// Deletes up to `limit` old samples and as many reports, and says how many at most.

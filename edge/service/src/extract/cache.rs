@@ -1,5 +1,6 @@
 //! What is cached of a page, under which key, and for how long.
 
+use std::cell::RefCell;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -46,6 +47,24 @@ pub(super) struct CachedPage {
     pub(super) next: Option<String>,
     pub(super) total_pages: Option<u64>,
     pub(super) total_items: Option<u64>,
+}
+
+/// What the hot layer gave for a key while the caller was still being admitted.
+#[derive(Default)]
+pub(crate) struct ReadAhead(RefCell<Option<(String, Option<CacheRow>)>>);
+
+impl ReadAhead {
+    pub(super) async fn start(&self, entry: CacheEntry<'_>) {
+        let row = entry.read_hot().await;
+        self.0.replace(Some((entry.key, row)));
+    }
+
+    pub(super) async fn read_hot(&self, entry: &CacheEntry<'_>) -> Option<CacheRow> {
+        match self.0.take() {
+            Some((key, row)) if key == entry.key => row,
+            _ => entry.read_hot().await,
+        }
+    }
 }
 
 pub(crate) fn entry<'e>(call: &'e Call<'_>, target: &'e Target<'_>) -> CacheEntry<'e> {

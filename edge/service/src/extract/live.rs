@@ -7,8 +7,8 @@ use serde_json::value::to_raw_value;
 use sha2::{Digest, Sha256};
 use sitely_fetch::{Failure, FailureKind, FetchRequest, Fetched, Terms, Validators};
 use sitely_site::{
-    CHECKED_BYTES, Document, Ended, FollowUp, PageData, Progress, ReadError, Rejection, Response,
-    ResponseFault, Site, Target,
+    Document, Ended, FollowUp, PageData, Progress, ReadError, Rejection, Response, ResponseFault,
+    Site, Target,
 };
 use url::Url;
 
@@ -157,7 +157,7 @@ async fn fetch<T>(
         terms.lane = Some(&lane);
     }
     call.fetcher()
-        .fetch_on(terms, &FetchRequest { within: &|url| site.covers(url), ..request }, read)
+        .fetch(terms, &FetchRequest { within: &|url| site.covers(url), ..request }, read)
         .await
 }
 
@@ -191,37 +191,16 @@ async fn follow(
     fetch(call, target.site, request(target, &follow_up.url, follow_up.accept()), read).await
 }
 
-/// Hands the body to `write` as it arrives, until `write` breaks or the body ends. Challenge
-/// detection, the site's checks and the status come first, so it goes on until they have their share.
 async fn feed<B>(
     site: &Site,
-    mut fetched: Fetched,
-    mut write: impl FnMut(&[u8]) -> ControlFlow<B>,
+    fetched: Fetched,
+    write: impl FnMut(&[u8]) -> ControlFlow<B>,
 ) -> Result<Option<B>, Failure> {
-    let status = fetched.check_status();
-    let (mut start, mut outcome, mut ended) = (Vec::new(), None, false);
-    while !ended && start.len() < CHECKED_BYTES {
-        let wanted = status.is_ok() && outcome.is_none();
-        match fetched.body.next().await {
-            Ok(Some(chunk)) => {
-                start.extend_from_slice(&chunk[..chunk.len().min(CHECKED_BYTES - start.len())]);
-                outcome = if wanted { write(&chunk).break_value() } else { outcome };
-            }
-            Err(failure) if wanted => return Err(failure),
-            Ok(None) | Err(_) => ended = true,
-        }
-    }
-    fetched.check_challenge(&start)?;
-    site.check_response(&response_of(&fetched), &start)
-        .map_err(|rejection| rejection_failure(rejection, &fetched))?;
-    status?;
-    while !ended && outcome.is_none() {
-        match fetched.body.next().await? {
-            Some(chunk) => outcome = write(&chunk).break_value(),
-            None => ended = true,
-        }
-    }
-    Ok(outcome)
+    let check = |fetched: &Fetched, start: &[u8]| {
+        let checked = site.check_response(&response_of(fetched), start);
+        checked.map_err(|rejection| rejection_failure(rejection, fetched))
+    };
+    crate::feed::feed(fetched, check, write).await
 }
 
 fn response_of(fetched: &Fetched) -> Response {

@@ -12,7 +12,7 @@ use http::StatusCode;
 use sitely_fetch::{Failure, FailureKind};
 use sitely_site::{Params, Resource, Site, Target, TargetError, parse_url, quoted};
 
-pub(crate) use self::cache::entry as cache_entry;
+pub(crate) use self::cache::{ReadAhead, entry as cache_entry};
 pub(crate) use self::envelope::Envelope;
 pub(crate) use self::live::{Failed, extract as extract_live, request_headers};
 pub(crate) use self::options::Options;
@@ -69,6 +69,15 @@ pub(crate) async fn extract<'c>(
         envelope.warn_of(standing.suspicions_of(drift::origin_of(&target).as_deref()));
     }
     Ok(envelope)
+}
+
+/// Reads the request's row in the hot layer. Whatever is wrong with the request, [`extract`] will say.
+pub(crate) async fn read_ahead(call: &Call<'_>, request: &ExtractRequest) {
+    if request.options.cursor.is_none()
+        && let Ok(Ok(target)) = resolve(call, request).await
+    {
+        call.journal.timed("hot", call.read_ahead.start(cache::entry(call, &target))).await;
+    }
 }
 
 async fn resolve<'c>(

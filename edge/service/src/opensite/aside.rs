@@ -49,7 +49,7 @@ impl Index<'_> {
         if errand != Errand::Page {
             fetcher.deadline = after(self.call.now(), SIDE_FETCH_TIME).min(fetcher.deadline);
         }
-        Box::pin(fetcher.fetch_on(terms, request, read)).await
+        Box::pin(fetcher.fetch(terms, request, read)).await
     }
 
     /// The first `limit` bytes at `url`.

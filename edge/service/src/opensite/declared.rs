@@ -2,11 +2,8 @@
 
 use std::time::Duration;
 
-use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use sitely_fetch::{Errand, Failure, FailureKind, coalesce};
-use sitely_kv_adapters::{CacheEntry, Retention, elapsed};
+use sitely_fetch::{Errand, Failure, FailureKind, SiteFile};
 use sitely_opensite::{Descriptor, Record};
 use url::Url;
 
@@ -14,19 +11,9 @@ use super::Index;
 use super::aside::{MAX_JSON_BYTES, Reach, without_mark};
 
 const FRESH_FOR: Duration = Duration::from_secs(3600);
-/// How long the last good copy stands in for a file that cannot be reached.
 const KEPT_FOR: Duration = Duration::from_secs(24 * 3600);
 /// The part of a records file that a single reading searches. A walk takes more.
 const SEARCHED_BYTES: usize = 512 * 1024;
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct FileRow {
-    #[serde(with = "jiff::fmt::serde::timestamp::millisecond::required")]
-    fetched_at: Timestamp,
-    /// Empty where the site has no such file.
-    text: String,
-}
 
 /// The lines of a JSON Lines file that hold anything.
 pub(super) fn lines(file: &[u8]) -> impl Iterator<Item = &[u8]> {
@@ -65,43 +52,22 @@ impl Index<'_> {
         limit: usize,
         again: bool,
     ) -> Result<String, Failure> {
-        let call = self.call;
-        let key = format!("declared:{}", hex::encode(Sha256::digest(format!("{limit} {url}"))));
-        let entry = CacheEntry {
-            platform: &call.platform,
-            key,
-            tenant: "",
-            package: "",
-            url: url.as_str(),
+        let file = SiteFile {
+            url,
+            key: format!("declared:{}", hex::encode(Sha256::digest(format!("{limit} {url}")))),
+            lane: String::new(),
+            fresh_for: FRESH_FOR,
+            kept_for: KEPT_FOR,
+            newer_than: again.then_some(self.call.started),
         };
-        let is_fresh = |row: &FileRow| {
-            row.fetched_at > call.started
-                || !again && elapsed(row.fetched_at, call.now()) < FRESH_FOR
+        let reach = if errand == Errand::Descriptor { Reach::OwnHost } else { Reach::Anywhere };
+        let fetch = async {
+            match self.bytes(errand, url, reach, limit).await {
+                Err(failure) if says_there_is_none(&failure) => Ok(String::new()),
+                fetched => fetched.map(|bytes| json_text(&bytes)),
+            }
         };
-        let retention =
-            |row: &FileRow| Retention { since: row.fetched_at, hot: FRESH_FOR, cold: KEPT_FOR };
-        if let Some(row) = entry.read_hot().await.filter(is_fresh) {
-            return Ok(row.text);
-        }
-        let refresh = async {
-            let last_good = match entry.read_cold().await {
-                Some(row) if is_fresh(&row) => {
-                    entry.promote(&row, retention(&row)).await;
-                    return Ok(row.text);
-                }
-                older => older,
-            };
-            let reach = if errand == Errand::Descriptor { Reach::OwnHost } else { Reach::Anywhere };
-            let text = match self.bytes(errand, url, reach, limit).await {
-                Ok(bytes) => json_text(&bytes),
-                Err(failure) if says_there_is_none(&failure) => String::new(),
-                Err(failure) => return last_good.map(|row| row.text).ok_or(failure),
-            };
-            let row = FileRow { fetched_at: call.now(), text };
-            entry.write(&row, retention(&row)).await;
-            Ok(row.text)
-        };
-        coalesce(&call.platform, &entry.key, call.deadline, Box::pin(refresh)).await
+        file.text(&self.call.platform, self.call.deadline, Box::pin(fetch)).await
     }
 }
 

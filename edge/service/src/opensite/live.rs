@@ -4,12 +4,12 @@ use futures_util::future::join_all;
 use http::StatusCode;
 use sitely_fetch::{Errand, Failure, FailureKind, FetchRequest, Fetched, Validators};
 use sitely_opensite::{Descriptor, Reader, Reading, Record, Source, Visit};
-use sitely_site::CHECKED_BYTES;
 use url::Url;
 
 use super::aside::{Reach, request};
 use super::store::Entry;
 use super::{Index, Kept};
+use crate::feed::feed;
 
 /// The page at the end of the redirects and refreshes.
 struct Page {
@@ -172,21 +172,13 @@ fn permission(descriptor: Option<&Descriptor>, url: &Url) -> Result<(), Failure>
     Err(Failure::new(FailureKind::Blocked, message))
 }
 
-async fn read_page(mut visit: Visit, mut fetched: Fetched) -> Result<Reading, Failure> {
+async fn read_page(mut visit: Visit, fetched: Fetched) -> Result<Reading, Failure> {
     visit.headers = fetched.headers.clone();
-    let (mut reader, mut start) = (Reader::new(visit), Vec::new());
-    let status = fetched.check_status();
-    while reader.is_html() && (status.is_ok() || start.len() < CHECKED_BYTES) {
-        let chunk = match fetched.body.next().await {
-            Ok(Some(chunk)) => chunk,
-            Err(failure) if status.is_ok() => return Err(failure),
-            Ok(None) | Err(_) => break,
-        };
-        start.extend_from_slice(&chunk[..chunk.len().min(CHECKED_BYTES - start.len())]);
-        if reader.write(&chunk).is_break() {
-            break;
-        }
+    let mut reader = Reader::new(visit);
+    if reader.is_html() {
+        feed(fetched, |_, _| Ok(()), |chunk| reader.write(chunk)).await?;
+    } else {
+        fetched.check_challenge(&[]).and(fetched.check_status())?;
     }
-    fetched.check_challenge(&start)?;
-    status.map(|()| reader.finish())
+    Ok(reader.finish())
 }

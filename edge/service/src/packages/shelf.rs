@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sitely_kv_adapters::{Database, Platform, Row, Statement, StoreError};
-use sitely_site::{Definition, RateLimit, Site};
+use sitely_site::{Definition, RateLimit, Site, claims_on};
 
 use super::{Review, Standing};
 use crate::drift::Suspicion;
@@ -125,15 +125,9 @@ impl Shelves {
         self.0.get(tenant)?.by_id.get(id).map(Arc::as_ref)
     }
 
-    /// The package that names the hostname, else the nearest `*.` pattern.
     pub(super) fn by_hostname(&self, tenant: &str, hostname: &str) -> Option<&Shelved> {
         let by_hostname = &self.0.get(tenant)?.by_hostname;
-        let mut wildcards =
-            hostname.match_indices('.').map(|(dot, _)| format!("*{}", &hostname[dot..]));
-        by_hostname
-            .get(hostname)
-            .or_else(|| wildcards.find_map(|pattern| by_hostname.get(&pattern)))
-            .map(Arc::as_ref)
+        claims_on(hostname).find_map(|claim| by_hostname.get(&*claim)).map(Arc::as_ref)
     }
 
     /// The tenant's package that compiled to this very site.

@@ -1,5 +1,6 @@
 //! Who may call a route, and on whose budget.
 
+use futures_util::future::join;
 use http::{Method, Response};
 use sitely_kv_adapters::gate::Usage;
 
@@ -77,7 +78,14 @@ pub(super) async fn admit(
     let mut counted = Usage::default();
     (counted.requests, counted.cache_hits) = (1, (route.access == Access::Extract).into());
     let caller = Caller { key_hash, counted };
-    let grant = call.journal.timed("auth", caller.spend(call, 1, counted)).await?;
+    // The key's tag is right, so the cache may be read while its account is asked.
+    let read_ahead = async {
+        if route.access == Access::Extract && route.method == Method::GET {
+            extract::read_ahead(call, input).await;
+        }
+    };
+    let grant =
+        join(call.journal.timed("auth", caller.spend(call, 1, counted)), read_ahead).await.0?;
     call.caller.get_or_init(|| caller);
     call.count(|usage| usage.requests += 1);
     match (grant.granted, route.access) {

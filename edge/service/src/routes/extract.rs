@@ -8,11 +8,28 @@ use crate::answer::{Answer, ApiError, empty, json, set_header};
 use crate::call::Call;
 use crate::extract::{self, Address, Envelope, ExtractRequest, Options};
 
-pub(super) async fn by_url(call: &Call<'_>, input: Input<'_>) -> Answer {
-    by_query(call, input.query).await
+pub(super) async fn get(call: &Call<'_>, input: Input<'_>) -> Answer {
+    answer(call, request_in(call, &input)?).await
 }
 
 pub(crate) async fn by_query(call: &Call<'_>, query: &str) -> Answer {
+    answer(call, request_by_url(query)?).await
+}
+
+pub(super) async fn read_ahead(call: &Call<'_>, input: &Input<'_>) {
+    if let Ok(request) = request_in(call, input) {
+        extract::read_ahead(call, &request).await;
+    }
+}
+
+fn request_in(call: &Call<'_>, input: &Input<'_>) -> Result<ExtractRequest, ApiError> {
+    match input.params.get("domain") {
+        Some(_) => request_by_resource(call, input),
+        None => request_by_url(input.query),
+    }
+}
+
+fn request_by_url(query: &str) -> Result<ExtractRequest, ApiError> {
     let (options, mut params) = Options::from_query(query)?;
     let url = params.remove("url");
     if let Some(unknown) = params.keys().next() {
@@ -23,10 +40,10 @@ pub(crate) async fn by_query(call: &Call<'_>, query: &str) -> Answer {
         return Err(ApiError::bad_request("invalid_option", message));
     }
     let url = url.ok_or(ApiError::bad_request("invalid_url", "the `url` parameter is missing"))?;
-    answer(call, ExtractRequest { address: Address::Url(url), options, patient: false }).await
+    Ok(ExtractRequest { address: Address::Url(url), options, patient: false })
 }
 
-pub(super) async fn by_resource(call: &Call<'_>, input: Input<'_>) -> Answer {
+fn request_by_resource(call: &Call<'_>, input: &Input<'_>) -> Result<ExtractRequest, ApiError> {
     let (options, params) = Options::from_query(input.query)?;
     let version = call.header("x-sitely-site-version").map(str::to_owned);
     // `reports` has a path of its own, since a POST there is a drift report.
@@ -40,7 +57,7 @@ pub(super) async fn by_resource(call: &Call<'_>, input: Input<'_>) -> Answer {
         params,
         version,
     };
-    answer(call, ExtractRequest { address, options, patient: false }).await
+    Ok(ExtractRequest { address, options, patient: false })
 }
 
 async fn answer(call: &Call<'_>, request: ExtractRequest) -> Answer {

@@ -38,12 +38,12 @@ pub(super) static ROUTES: &[Route] = routes! {
     GET    "/.well-known/opensite.json"           Open       about::descriptor;
     GET    "/openapi.json"                        Listing    about::openapi;
 
-    GET    "/v1/extract"                          Extract    extract::by_url;
+    GET    "/v1/extract"                          Extract    extract::get;
     POST   "/v1/extract"                          Extract    batch::batch;
     GET    "/v1/sites"                            Discovery  discovery::sites;
     GET    "/v1/sites/{domain}"                   Discovery  discovery::site;
-    GET    "/v1/sites/{domain}/{resource}"        Extract    extract::by_resource;
-    GET    "/v1/sites/{domain}/reports"           Extract    extract::by_resource;
+    GET    "/v1/sites/{domain}/{resource}"        Extract    extract::get;
+    GET    "/v1/sites/{domain}/reports"           Extract    extract::get;
     POST   "/v1/sites/{domain}/reports"           Key        drift::report;
     GET    "/v1/schemas"                          Discovery  discovery::schemas;
     GET    "/v1/schemas/{type}/sites"             Discovery  discovery::schema_sites;

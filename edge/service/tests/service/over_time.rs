@@ -1,108 +1,23 @@
 //! What takes hours or days, on a clock that jumps ahead whenever everything is waiting.
-#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
-use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 
-use async_trait::async_trait;
-use bytes::Bytes;
-use futures_util::{StreamExt, stream};
-use http::Response;
 use jiff::Timestamp;
 use serde_json::Value;
-use sitely_fetch::{ByteStream, Outbound, Transport, TransportError};
 use sitely_kv_adapters::Runtime;
-use sitely_kv_adapters::native::{Stores, SystemRuntime};
-use sitely_service::{Host, Service};
-use sitely_site::Definition;
-use tokio::time::{Instant, sleep, timeout};
+use sitely_service::Service;
+use tokio::time::{sleep, timeout};
+
+use crate::world::{World, site, world};
 
 const MINUTE: Duration = Duration::from_secs(60);
 const DAY: Duration = Duration::from_secs(24 * 3600);
 
-const SITE: &str = r#"
-    site = { id = "t", name = "T", version = "1.0.0", origins = ["site.test"] }
-    pages.p = { url = "/:id", validate = "h1" }
-    resources.r = { page = "p", ttl = "short", css = "h1" }
-"#;
-
-/// The clock and the site.
-struct World {
-    started: Instant,
-    robots_status: Cell<u16>,
-    page_status: Cell<u16>,
-    page_delay: Cell<Duration>,
-    /// When the page was asked for.
-    fetches: RefCell<Vec<Duration>>,
-    robots_fetches: Cell<usize>,
-    sitemap: RefCell<String>,
-}
-
-#[async_trait(?Send)]
-impl Runtime for World {
-    fn now(&self) -> Timestamp {
-        Timestamp::from_millisecond(1_800_000_000_000 + self.started.elapsed().as_millis() as i64)
-            .unwrap()
-    }
-
-    async fn sleep(&self, duration: Duration) {
-        sleep(duration).await;
-    }
-
-    fn random(&self) -> [u8; 32] {
-        SystemRuntime.random()
-    }
-
-    fn log(&self, _: &str) {}
-}
-
-#[async_trait(?Send)]
-impl Transport for World {
-    async fn send(&self, request: Outbound) -> Result<Response<ByteStream>, TransportError> {
-        let (status, body) = if request.url.path() == "/robots.txt" {
-            self.robots_fetches.update(|count| count + 1);
-            (self.robots_status.get(), "User-agent: *\nDisallow: /private".to_owned())
-        } else if request.url.path() == "/sitemap.xml" {
-            (200, self.sitemap.borrow().clone())
-        } else if request.url.path().starts_with("/.well-known") {
-            (404, String::new())
-        } else {
-            self.fetches.borrow_mut().push(self.started.elapsed());
-            sleep(self.page_delay.get()).await;
-            (self.page_status.get(), "<h1>Title</h1>".to_owned())
-        };
-        Ok(Response::builder()
-            .status(status)
-            .body(stream::iter([Ok(Bytes::from(body))]).boxed_local())
-            .unwrap())
-    }
-
-    fn blocks_private_addresses(&self) -> bool {
-        true
-    }
-}
-
-fn world() -> (Rc<World>, Host) {
-    let (page_delay, fetches, robots_fetches, sitemap) = Default::default();
-    let world = Rc::new(World {
-        started: Instant::now(),
-        robots_status: 200.into(),
-        page_status: 200.into(),
-        page_delay,
-        fetches,
-        robots_fetches,
-        sitemap,
-    });
-    let platform = Stores::in_memory().unwrap().platform(world.clone());
-    (world.clone(), Host { platform, transport: world })
-}
-
 /// The world, and a function from a path and options to the status, the kind and whether it was cached.
 fn start() -> (Rc<World>, impl AsyncFn(&str) -> String) {
     let (world, host) = world();
-    let site = Definition::from_toml(&[("site.toml", SITE)]).unwrap().compile().unwrap();
-    let service = Service::new(|_| None, vec![site.into()]).unwrap();
+    let service = Service::new(|_| None, vec![site().into()]).unwrap();
     let extract = async move |path: &str| {
         let answer: Value = serde_json::from_str(
             service.extract(&host, &format!("url=site.test{path}")).await.body(),

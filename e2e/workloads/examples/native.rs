@@ -1,8 +1,5 @@
 //! The benchmark's side on the native host: the command is an argument, and the pages are standard input.
 
-#[path = "../src/bench.rs"]
-mod bench;
-
 use std::io::Read;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -10,6 +7,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         (std::env::args().nth(1).ok_or("no command")?, std::time::Instant::now());
     let mut pages = Vec::new();
     std::io::stdin().read_to_end(&mut pages)?;
-    println!("{}", bench::run(&command, &pages, &|| started.elapsed().as_secs_f64())?);
+    println!("{}", sitely_workloads::run(&command, &pages, &|| started.elapsed().as_secs_f64())?);
     Ok(())
 }

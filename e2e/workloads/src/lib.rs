@@ -14,7 +14,10 @@ const CHUNK_BYTES: usize = 16 * 1024;
 
 /// `command` is `<workload>/<passes>/<rounds>`, and a pass reads every page `rounds` times. In `body`, each page follows
 /// a line with its length and URL. Answers with the seconds that each pass took, as JSON.
-pub(crate) fn run(command: &str, mut body: &[u8], clock: &dyn Fn() -> f64) -> Result<String> {
+///
+/// # Errors
+/// The command or the body is malformed, or a page cannot be read.
+pub fn run(command: &str, mut body: &[u8], clock: &dyn Fn() -> f64) -> Result<String> {
     let [workload, passes, rounds] = command.split('/').collect::<Vec<_>>()[..] else {
         return Err(format!("there is no command {command}").into());
     };
