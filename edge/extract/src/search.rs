@@ -1,5 +1,7 @@
 //! Finds a word in any ASCII case. The libraries that do so use no vector instructions on wasm.
 
+use std::ops::Range;
+
 use wide::u8x32;
 
 const LANES: usize = 32;
@@ -9,18 +11,26 @@ const CASE: u8 = 0x20;
 /// A text that is searched for a few words, each perhaps several times.
 pub(crate) struct Search<'t> {
     pub(crate) text: &'t str,
+    /// The parts to search, in order.
+    parts: &'t [Range<usize>],
     /// Where each word was last mentioned. Mostly that is nowhere, which takes the whole text to learn.
     known: Vec<(String, Option<usize>)>,
 }
 
 impl<'t> Search<'t> {
-    pub(crate) fn new(text: &'t str) -> Self {
-        Self { text, known: Vec::new() }
+    pub(crate) fn new(text: &'t str, parts: &'t [Range<usize>]) -> Self {
+        Self { text, parts, known: Vec::new() }
     }
 
     /// The start of the last mention of `word` that `accepts`, which is given the text after it.
     pub(crate) fn last(&mut self, word: &str, accepts: impl Fn(&str) -> bool) -> Option<usize> {
-        let before = |end: usize| last_mention(&self.text.as_bytes()[..end], word.as_bytes());
+        let before = |end: usize| {
+            let parts = &self.parts[..self.parts.partition_point(|part| part.start < end)];
+            parts.iter().rev().find_map(|part| {
+                let bytes = self.text.as_bytes().get(part.start..part.end.min(end))?;
+                Some(part.start + last_mention(bytes, word.as_bytes())?)
+            })
+        };
         let known = self.known.iter().position(|(known, _)| known == word).unwrap_or_else(|| {
             self.known.push((word.to_owned(), before(self.text.len())));
             self.known.len() - 1
@@ -73,7 +83,9 @@ mod tests {
                 Some(own.eq_ignore_ascii_case(&word) && rest.starts_with('a'))
             };
             let expected = (0..text.len()).rfind(|start| fits(start) == Some(true));
-            prop_assert_eq!(super::Search::new(&text).last(&word, |rest| rest.starts_with('a')), expected);
+            let whole = 0..text.len();
+            let mut search = super::Search::new(&text, std::slice::from_ref(&whole));
+            prop_assert_eq!(search.last(&word, |rest| rest.starts_with('a')), expected);
         }
     }
 }

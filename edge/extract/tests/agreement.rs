@@ -170,7 +170,7 @@ fn check(page: &str, asks: &[Ask], chunk_size: usize) -> Result<bool, TestCaseEr
                 "{early:?} is no start of {whole:?}"
             );
         }
-        let mut source = SourceReader::new(options.content_type, &[], 0);
+        let mut source = SourceReader::new(options.content_type, &["script"], 100);
         source.write(page.as_bytes());
         let queries: Vec<_> = plan.queries().iter().collect();
         prop_assert_eq!(

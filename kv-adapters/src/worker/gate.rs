@@ -6,8 +6,11 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use worker::js_sys::Promise;
+use worker::wasm_bindgen::prelude::{JsCast, JsValue, wasm_bindgen};
+use worker::web_sys::{self, RequestInit};
 use worker::{
-    Delay, DurableObject, Env, Method, Request, RequestInit, Response, Result, State, Storage,
+    Delay, DurableObject, Env, Request, Response, ResponseBody, Result, State, Storage,
     durable_object, wasm_bindgen,
 };
 
@@ -28,15 +31,25 @@ thread_local! {
 
 pub(super) struct ObjectGate(pub(super) Env);
 
+#[wasm_bindgen(wasm_bindgen = wasm_bindgen)]
+extern "C" {
+    /// `worker::Stub` makes a request object and reads the answer as a stream, which costs a hit a twentieth more.
+    type Stub;
+
+    #[wasm_bindgen(method, catch)]
+    fn fetch(this: &Stub, url: &str, init: &RequestInit) -> std::result::Result<Promise, JsValue>;
+}
+
 impl ObjectGate {
     async fn call(&self, kind: Kind, name: &str, event: &str) -> Result<String> {
-        let mut init = RequestInit::new();
-        init.with_method(Method::Post).with_body(Some(event.into()));
-        let request = Request::new_with_init(&format!("https://gate/{kind:?}"), &init)?;
-        let mut response =
-            self.0.durable_object("GATE")?.get_by_name(name)?.fetch_with_request(request).await?;
-        let text = response.text().await?;
-        if response.status_code() == 200 { Ok(text) } else { Err(text.into()) }
+        let stub: Stub = self.0.durable_object("GATE")?.get_by_name(name)?.into_rpc();
+        let init = RequestInit::new();
+        init.set_method("POST");
+        init.set_body(&event.into());
+        let response: web_sys::Response =
+            stub.fetch(&format!("https://gate/{kind:?}"), &init)?.await?.unchecked_into();
+        let text = response.text()?.await?.as_string().unwrap_or_default();
+        if response.ok() { Ok(text) } else { Err(text.into()) }
     }
 }
 
@@ -101,7 +114,7 @@ impl DurableObject for GateCell {
                 Kind::Flight | Kind::Capacity => {}
             }
         }
-        Response::ok(decision)
+        Response::from_body(ResponseBody::Body(decision.into_bytes()))
     }
 
     async fn alarm(&self) -> Result<Response> {

@@ -1,6 +1,6 @@
 //! How late in a page's text a match could start, judging by the words that its tag must have.
 //!
-//! A word in a script or a comment counts too. That costs time, never a wrong answer.
+//! A word in a comment or a paragraph counts too. That costs time, never a wrong answer.
 
 use selectors::attr::CaseSensitivity;
 use selectors::parser::{Component, Selector};

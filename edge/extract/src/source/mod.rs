@@ -5,6 +5,8 @@
 
 mod tags;
 
+use std::ops::Range;
+
 pub use self::tags::SourceTag;
 use self::tags::{Listed, Lister};
 use crate::charset::PageDecoder;
@@ -38,7 +40,12 @@ impl SourceReader {
     /// Ends the page.
     pub fn finish(mut self) -> Source {
         self.read(&[], true);
-        Source { listed: self.tokenizer.sink().finish(self.text.len()), text: self.text }
+        let listed = self.tokenizer.sink().finish(self.text.len());
+        let scripts = listed.iter().filter_map(Listed::script);
+        let starts = [0].into_iter().chain(scripts.clone().map(|script| script.end));
+        let ends = scripts.map(|script| script.start).chain([self.text.len()]);
+        let markup = starts.zip(ends).map(|(start, end)| start..end).collect();
+        Source { text: self.text, listed, markup }
     }
 
     fn read(&mut self, chunk: &[u8], last: bool) {
@@ -53,6 +60,8 @@ impl SourceReader {
 pub struct Source {
     text: String,
     listed: Vec<Listed>,
+    /// The text between the scripts that were listed, which are half of many a page.
+    markup: Vec<Range<usize>>,
 }
 
 impl Source {
@@ -61,15 +70,15 @@ impl Source {
         self.listed.iter().map(|listed| listed.within(&self.text))
     }
 
-    /// Whether `word` stands anywhere in the text, in any ASCII case.
+    /// Whether `word` stands anywhere but in a listed script, in any ASCII case.
     pub fn mentions(&self, word: &str) -> bool {
-        Search::new(&self.text).last(word, |_| true).is_some()
+        Search::new(&self.text, &self.markup).last(word, |_| true).is_some()
     }
 
     /// Answers each query as an [`Extraction`](crate::Extraction) would that stops early. Past one of
     /// the `limits`, the answers go as far as it got.
     pub fn select(&self, queries: &[&Query], limits: Limits) -> (Vec<Matches>, Option<LimitError>) {
-        let mut search = Search::new(&self.text);
+        let mut search = Search::new(&self.text, &self.markup);
         let last_starts: Vec<_> =
             queries.iter().map(|query| query.selector.last_start(&mut search)).collect();
         let hopeful = queries.iter().zip(&last_starts).filter(|(_, start)| start.is_some());

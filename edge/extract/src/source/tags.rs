@@ -60,6 +60,13 @@ pub(super) struct Listed {
 }
 
 impl Listed {
+    /// Its content, if that is a script's for certain. In SVG it would be markup.
+    pub(super) fn script(&self) -> Option<Range<usize>> {
+        let Place { templates, foreign_roots, namespace, .. } = self.place;
+        let is_certain = templates + foreign_roots == 0 && namespace == Namespace::Html;
+        (self.name == "script" && is_certain).then(|| self.content.clone())
+    }
+
     pub(super) fn within<'s>(&'s self, source: &'s str) -> SourceTag<'s> {
         SourceTag { listed: self, source }
     }
@@ -71,6 +78,8 @@ struct Place {
     in_head: bool,
     templates: usize,
     foreign_roots: usize,
+    /// Where the tokenizer believes it is, which after `<svg/>` is wrong.
+    namespace: Namespace,
 }
 
 struct Wanted {
@@ -100,7 +109,12 @@ impl Lister {
         let wanted = names.iter().map(|&name| Wanted { name, hash: name.into(), room: limit });
         Self {
             wanted: wanted.collect(),
-            place: Place { in_head: true, templates: 0, foreign_roots: 0 },
+            place: Place {
+                in_head: true,
+                templates: 0,
+                foreign_roots: 0,
+                namespace: Namespace::Html,
+            },
             awaited: None,
             in_text_of: None,
             listed: Vec::new(),
@@ -120,7 +134,8 @@ impl Lister {
 }
 
 impl TokenSink for Lister {
-    fn wants_start_tag(&mut self, name: &LocalName<'_>, _: Namespace) -> bool {
+    fn wants_start_tag(&mut self, name: &LocalName<'_>, namespace: Namespace) -> bool {
+        self.place.namespace = namespace;
         let LocalName::Hash(hash) = *name else { return false };
         let is = |name: &str| hash == LocalNameHash::from(name);
         self.place.in_head &= !is("body");
