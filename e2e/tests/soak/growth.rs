@@ -10,7 +10,7 @@ use sitely_e2e::packages::{install, shop};
 use xtask::Host;
 use xtask::shell::{command, run};
 
-use crate::{memory, product};
+use crate::{memory, product, resident};
 
 const UNHURRIED: [(&str, &str); 2] = [("FETCH_DEFAULT_RPS", "1000"), ("FETCH_MAX_RPS", "1000")];
 
@@ -71,7 +71,7 @@ pub fn just_past_each_limit(host: Host) {
         run(command("prlimit").args(["--data=500000000", "--pid", &service.processes()[0]]))
             .unwrap();
     }
-    let resident = memory(&service);
+    let at_first = resident(&service);
     let refuses = |names: &str, request: &dyn Fn() -> Answer| {
         let (started, answer) = (Instant::now(), request());
         let message = answer.json["error"]["message"]
@@ -80,7 +80,7 @@ pub fn just_past_each_limit(host: Host) {
         println!("{:.1?}: {message:.150}", started.elapsed());
         let most = Duration::from_secs(if names == "TIMEOUT_MS" { 31 } else { 2 });
         assert!(message.contains(names) && started.elapsed() < most, "{names}");
-        assert!(memory(&service) < resident + 400);
+        assert!(resident(&service) < at_first + 400);
     };
     let page = |name: &str, reply: Reply| {
         let url = format!("https://{name}.lab.test/p/1");
@@ -145,10 +145,6 @@ pub fn fifty_large_pages_at_once(host: Host) {
             });
         }
     });
-    println!("{} MB resident", memory(&service));
-    if host == Host::Worker {
-        let bytes: usize = service.visit("/healthz").header("x-sitely-wasm-bytes").parse().unwrap();
-        println!("{} MB of wasm memory", bytes / 1_000_000);
-        assert!(bytes < 96_000_000);
-    }
+    println!("{} MB", memory(&service));
+    assert!(host != Host::Worker || memory(&service) < 96);
 }

@@ -11,7 +11,7 @@ use sitely_e2e::origin::{Delivery, Reply};
 use sitely_e2e::packages::{install, shop};
 use xtask::Host;
 
-use crate::{memory, product};
+use crate::{memory, product, resident};
 
 const MINUTE: Duration = Duration::from_secs(60);
 const CALLERS: u64 = 6;
@@ -43,7 +43,7 @@ pub fn five_minutes(host: Host) {
             .collect();
         let sizes = [(); 5].map(|()| {
             sleep(MINUTE);
-            memory(&service)
+            [memory(&service), resident(&service)]
         });
         callers
             .into_iter()
@@ -51,9 +51,9 @@ pub fn five_minutes(host: Host) {
             .for_each(|outcome| *outcomes.entry(outcome).or_default() += 1);
         sizes
     });
-    println!("{outcomes:?}; MB after each minute: {sizes:?}");
+    println!("{outcomes:?}; MB after each minute, own and resident: {sizes:?}");
     assert!(outcomes["hit"] > 100 && outcomes["miss"] > 100 && outcomes["failure"] > 10);
-    assert!(sizes[4] < sizes[1] * 3 / 2 + 20, "memory is not level");
+    assert!((0..2).all(|kind| sizes[4][kind] < sizes[1][kind] * 3 / 2 + 20), "memory is not level");
     for (name, rate) in HOSTS {
         let visits = service.origin.visits(&format!("https://{name}/p/"));
         // Over ten seconds, where the jitter of delivery counts for little.

@@ -48,8 +48,17 @@ fn product(name: &str, more: &str) -> Reply {
     Reply::html(format!("<!doctype html><main><h1>{name}</h1><p class=price>1</p>{more}</main>"))
 }
 
-/// What all the host's processes have resident, in MB.
+/// The service's own memory, in MB. A local workerd also holds a database for each Durable Object, and there is one
+/// for each URL being read. On Cloudflare those count against no Worker.
 fn memory(service: &Deployment) -> usize {
+    if service.host != Host::Worker {
+        return resident(service);
+    }
+    service.visit("/healthz").header("x-sitely-wasm-bytes").parse::<usize>().unwrap() / 1_000_000
+}
+
+/// What all the host's processes have resident, in MB.
+fn resident(service: &Deployment) -> usize {
     let sizes =
         output(command("ps").args(["-o", "rss=", "-p", &service.processes().join(",")])).unwrap();
     sizes.split_whitespace().map(|size| size.parse::<usize>().unwrap()).sum::<usize>() / 1000

@@ -104,7 +104,7 @@ fn decode_into(text: &mut String, decoder: &mut Decoder, bytes: &[u8], last: boo
 }
 
 fn detect(bytes: &[u8]) -> &'static Encoding {
-    // The detector would say the same, but only after scoring every other encoding.
+    // The standard advises looking for UTF-8 first. chardetng agrees, but only after scoring every other encoding.
     if str::from_utf8(bytes).err().is_none_or(|error| error.error_len().is_none()) {
         return UTF_8;
     }
