@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use sitely_site::{Package, Page, Site};
+use sitely_site::{Package, Page, Registry, Site};
 
-use crate::{packages, print, print_json};
+use crate::{packages, print, print_json, usage};
 
 #[derive(clap::Args)]
 pub(crate) struct TypesArgs {
@@ -25,17 +25,26 @@ pub(crate) struct OpenapiArgs {
     server: String,
 }
 
-fn compiled(packages: &[Package]) -> Result<Vec<&Site>> {
-    Ok(packages.iter().map(Package::site).collect::<Result<_, _>>().map_err(Clone::clone)?)
+fn installed(args: &TypesArgs, own: Vec<Package>) -> Result<Registry> {
+    Registry::new(packages::all(&args.site, own)?).map_err(usage)
+}
+
+fn compiled(registry: &Registry) -> Result<Vec<&Site>> {
+    Ok(registry
+        .packages()
+        .iter()
+        .map(Package::site)
+        .collect::<Result<_, _>>()
+        .map_err(Clone::clone)?)
 }
 
 pub(crate) fn openapi(args: &OpenapiArgs, own: Vec<Package>) -> Result<()> {
-    let packages = packages::all(&args.packages.site, own)?;
+    let packages = installed(&args.packages, own)?;
     print_json(&sitely_service::openapi(args.server.trim_end_matches('/'), &compiled(&packages)?))
 }
 
 pub(crate) fn types(args: &TypesArgs, own: Vec<Package>) -> Result<()> {
-    let packages = packages::all(&args.site, own)?;
+    let packages = installed(args, own)?;
     let mut text = "// Written by `sitely types`. Use it as `new Sitely<Sites>(…)`.\n".to_owned();
     let (mut by_id, mut by_domain) = (String::new(), String::new());
     for site in compiled(&packages)? {

@@ -93,4 +93,13 @@ impl Element<'_> {
     pub fn take(self, take: Take) -> Result<Value, LimitError> {
         self.tree.evaluate(|evaluator| evaluator.take(&take, None, self.node))
     }
+
+    /// Its text on one line, with white space collapsed.
+    ///
+    /// # Errors
+    /// As for [`take`](Self::take).
+    pub fn text(self) -> Result<String, LimitError> {
+        let text = self.take(Take::Text)?;
+        Ok(text.as_str().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" "))
+    }
 }

@@ -15,10 +15,6 @@ use crate::tree;
 
 /// How far past the first non-ASCII byte a `<meta>` counts, and how much detection then sees.
 const WINDOW_BYTES: usize = 64 * 1024;
-/// The ASCII that means something else in ISO-2022-JP.
-const ESCAPE: u8 = 0x1B;
-const SHIFT_IN: u8 = 0x0F;
-const SHIFT_OUT: u8 = 0x0E;
 const LONGEST_BOM: usize = 3;
 /// The search for a `<meta>` ends with the slice that has it.
 const SCAN_SLICE_BYTES: usize = 512;
@@ -82,8 +78,7 @@ impl PageDecoder {
         }
         let State::Undecided { metas, scanned } = &mut self.state else { return None };
 
-        let ascii = &self.held[..Encoding::ascii_valid_up_to(&self.held)];
-        let ascii = memchr::memchr3(ESCAPE, SHIFT_IN, SHIFT_OUT, ascii).unwrap_or(ascii.len());
+        let ascii = if *scanned == 0 { plain_ascii_up_to(&self.held) } else { 0 };
         let window_end = self.held.len().min(ascii + WINDOW_BYTES);
         let declared = self.held[*scanned..window_end].chunks(SCAN_SLICE_BYTES).find_map(|slice| {
             metas.write(slice).ok()?;
@@ -95,6 +90,12 @@ impl PageDecoder {
         let window = &self.held[..*scanned];
         declared.or_else(|| (last || window.len() == WINDOW_BYTES).then(|| detect(window)))
     }
+}
+
+/// Escape and the two shifts mean something else in ISO-2022-JP.
+fn plain_ascii_up_to(bytes: &[u8]) -> usize {
+    let ascii = &bytes[..Encoding::ascii_valid_up_to(bytes)];
+    memchr::memchr3(0x1B, 0x0E, 0x0F, ascii).unwrap_or(ascii.len())
 }
 
 fn decode_into(text: &mut String, decoder: &mut Decoder, bytes: &[u8], last: bool) {

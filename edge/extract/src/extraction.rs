@@ -45,18 +45,6 @@ pub struct Extracted {
     pub report: Report,
 }
 
-/// The outcome of a page, or of as much of it as the [`Limits`] allowed.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Salvaged {
-    /// The answer to each of the plan's queries, as far as it got.
-    pub extracted: Extracted,
-    /// The limit that the page went past.
-    pub limit: Option<LimitError>,
-    /// The whole page, decoded.
-    pub text: String,
-}
-
 /// A page being read.
 pub struct Extraction<'p> {
     plan: &'p Plan,
@@ -134,31 +122,26 @@ impl<'p> Extraction<'p> {
     /// # Errors
     /// The page goes past one of the [`Limits`].
     pub fn finish(self) -> Result<Extracted, LimitError> {
-        let Salvaged { extracted, limit, .. } = self.salvage();
-        limit.map_or(Ok(extracted), Err)
+        self.finish_with_text().map(|(extracted, _)| extracted)
     }
 
-    /// Ends the page, for a caller to whom part of an answer is better than none.
-    pub fn salvage(mut self) -> Salvaged {
+    /// The same, with the whole page, decoded.
+    ///
+    /// # Errors
+    /// The page goes past one of the [`Limits`].
+    pub fn finish_with_text(mut self) -> Result<(Extracted, String), LimitError> {
         self.read(&[], true);
-        let so_far = Extracted { report: self.report(), matches: self.matches };
+        let streamed = Extracted { report: self.report(), matches: self.matches };
         let (text, replayed) = match self.reader {
             Reader::Tree { source } => (source, None),
-            Reader::Stream(stream) => match (stream.halt(), stream.into_source()) {
-                (None, text) => return Salvaged { extracted: so_far, limit: None, text },
-                (Some(Halt::Limit(error)), text) => {
-                    return Salvaged { extracted: so_far, limit: Some(error), text };
-                }
-                (Some(Halt::Replay(reason)), text) => (text, Some(reason)),
+            Reader::Stream(stream) => match stream.halt() {
+                None => return Ok((streamed, stream.into_source())),
+                Some(Halt::Limit(error)) => return Err(error),
+                Some(Halt::Replay(reason)) => (stream.into_source(), Some(reason)),
             },
         };
-        let (extracted, limit) = match tree::extract(self.plan, &text, self.limits) {
-            Ok((matches, peak_nodes)) => {
-                (Extracted { matches, report: Report { replayed, peak_nodes } }, None)
-            }
-            Err(error) => (so_far, Some(error)),
-        };
-        Salvaged { extracted, limit, text }
+        let (matches, peak_nodes) = tree::extract(self.plan, &text, self.limits)?;
+        Ok((Extracted { matches, report: Report { replayed, peak_nodes } }, text))
     }
 
     fn read(&mut self, chunk: &[u8], last: bool) {

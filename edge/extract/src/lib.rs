@@ -36,7 +36,7 @@ mod tree;
 
 pub use browse::{Element, Tree};
 pub use charset::decode;
-pub use extraction::{Driver, Extracted, Extraction, Options, Report, Salvaged};
+pub use extraction::{Driver, Extracted, Extraction, Options, Report};
 pub use json_ld::{JsonLd, JsonLdNode};
 pub use limits::{LimitError, Limits};
 pub use plan::{Match, Matches, Plan, Query, Take};

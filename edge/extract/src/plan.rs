@@ -1,5 +1,6 @@
 //! What to look for in a page, and what was found.
 
+use foldhash::HashSet;
 use serde_json::Value;
 
 use crate::selector::{Needs, Selector};
@@ -80,16 +81,17 @@ impl Query {
             || self.any_selector(|needs| needs.reads_as_context(name))
     }
 
-    /// Whether an attribute with this name, on any element, could change an answer.
-    pub(crate) fn reads_attribute(&self, name: &str) -> bool {
-        let is_taken = match &self.take {
-            Take::Attribute(taken) => taken.eq_ignore_ascii_case(name),
-            Take::Html | Take::OuterHtml | Take::Microdata => true,
-            Take::Nothing | Take::Name | Take::Text | Take::OwnText | Take::Lines => false,
-        };
-        is_taken
-            || self.any_selector(|needs| needs.tests_attribute(name))
-            || self.children.iter().any(|child| child.reads_attribute(name))
+    /// Adds the attributes that could change an answer. Returns false if any could.
+    fn list_attributes(&self, names: &mut HashSet<String>) -> bool {
+        let selectors = self.drop.iter().chain([&self.selector]);
+        let tested = selectors.flat_map(|selector| &selector.needs().attributes);
+        names.extend(tested.map(|name| name.to_ascii_lowercase()));
+        match &self.take {
+            Take::Attribute(name) => _ = names.insert(name.to_ascii_lowercase()),
+            Take::Html | Take::OuterHtml | Take::Microdata => return false,
+            Take::Nothing | Take::Name | Take::Text | Take::OwnText | Take::Lines => {}
+        }
+        self.children.iter().all(|child| child.list_attributes(names))
     }
 
     fn any_selector(&self, test: impl Fn(&Needs) -> bool + Copy) -> bool {
@@ -109,6 +111,8 @@ pub struct Plan {
     pub(crate) queries: Vec<Query>,
     pub(crate) reads_comments: bool,
     pub(crate) reads_siblings: bool,
+    /// Those that it reads, in lower case. `None` for all.
+    attributes: Option<HashSet<String>>,
 }
 
 impl Plan {
@@ -119,13 +123,20 @@ impl Plan {
 
     /// The answers come in the order of `queries`.
     pub fn new(queries: Vec<Query>) -> Self {
+        let mut names = HashSet::default();
+        let is_complete = queries.iter().all(|query| query.list_attributes(&mut names));
         Self {
+            attributes: is_complete.then_some(names),
             reads_comments: queries.iter().any(Query::reads_comments),
             reads_siblings: queries
                 .iter()
                 .any(|query| query.any_selector(|needs| needs.reads_siblings)),
             queries,
         }
+    }
+
+    pub(crate) fn reads_attribute(&self, name: &str) -> bool {
+        self.attributes.as_ref().is_none_or(|names| names.contains(&name.to_ascii_lowercase()))
     }
 }
 

@@ -74,8 +74,9 @@ impl AllowedHosts {
     /// It must not be fetched.
     pub fn judge(&self, url: &Url) -> Result<bool, Failure> {
         let refuse = |why: &str| {
+            let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
             let message = format_args!(
-                "{}://{:.100} is not fetched: {why}",
+                "{}://{:.100}{port} is not fetched: {why}",
                 url.scheme(),
                 url.host_str().unwrap_or_default()
             );

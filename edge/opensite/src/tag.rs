@@ -73,7 +73,7 @@ impl Tag {
     pub(crate) fn all_in(source: &Source) -> Vec<Self> {
         let title = shown(source, "title").find(|title| !title.in_foreign_content());
         let mut tags = Vec::new();
-        for tag in source.tags() {
+        for tag in source.tags().filter(|tag| tag.name() == "meta" || !tag.in_foreign_content()) {
             let mut add =
                 |kind, keys: &mut dyn Iterator<Item = &str>, value: Option<Cow<'_, str>>| {
                     let of_link = |name| (kind == TagKind::Link).then(|| tag.attribute(name))?;

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 use sitely_kv_adapters::{Platform, elapsed};
 
-use crate::answer::set_header;
+use crate::answer::{iso, set_header};
 
 pub(crate) struct Journal {
     /// With this request's id.
@@ -36,13 +36,16 @@ impl Journal {
     pub(crate) async fn timed<T>(&self, name: &'static str, work: impl Future<Output = T>) -> T {
         let start = self.platform.runtime.now();
         let output = work.await;
-        let (took, timings) =
-            (elapsed(start, self.platform.runtime.now()), &mut self.notes.borrow_mut().timings);
+        self.add_time(name, elapsed(start, self.platform.runtime.now()));
+        output
+    }
+
+    pub(crate) fn add_time(&self, name: &'static str, took: Duration) {
+        let timings = &mut self.notes.borrow_mut().timings;
         match timings.iter_mut().find(|(own, _)| *own == name) {
             Some((_, total)) => *total += took,
             None => timings.push((name, took)),
         }
-        output
     }
 
     /// Adds to the request's log line. No URL goes there, since a path or a query can hold a secret.
@@ -78,7 +81,7 @@ impl Journal {
 
         let mut line = json!({
             "level": "info",
-            "time": self.started,
+            "time": iso(self.started.as_millisecond()),
             "requestId": *self.platform.request_id,
             "status": response.status().as_u16(),
             "ms": took.as_millis() as u64,

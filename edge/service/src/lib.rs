@@ -163,10 +163,11 @@ impl Service {
             self.unasked(host, async |call| maintenance::fetch(call, stop).await).await,
             &host.platform.runtime,
         );
+        let time = answer::iso(runtime.now().as_millisecond());
         let line = match &walked {
             Ok(walked) if walked.is_empty() => return walked.more,
-            Ok(walked) => json!({"level": "info", "time": runtime.now(), "walk": walked}),
-            Err(error) => json!({"level": "warn", "time": runtime.now(), "message": error.message}),
+            Ok(walked) => json!({"level": "info", "time": time, "walk": walked}),
+            Err(error) => json!({"level": "warn", "time": time, "message": error.message}),
         };
         runtime.log(&line.to_string());
         walked.is_ok_and(|walked| walked.more)

@@ -2,7 +2,7 @@
 
 use http::{HeaderMap, StatusCode, header};
 use serde_json::Value;
-use sitely_extract::{Extraction, Matches, Options, Plan, Report, Salvaged};
+use sitely_extract::{Extraction, Matches, Options, Plan, Report};
 use url::Url;
 
 use crate::{ReadError, ReadOptions, quoted};
@@ -122,8 +122,7 @@ impl<'q> DocumentReader<'q> {
         match self.body {
             _ if self.length == 0 => Err(ReadError::EmptyBody),
             Body::Html(extraction) => {
-                let Salvaged { extracted, limit, text, .. } = extraction.salvage();
-                limit.map_or(Ok(()), Err)?;
+                let (extracted, text) = extraction.finish_with_text()?;
                 Ok(Document {
                     response,
                     matches: extracted.matches,

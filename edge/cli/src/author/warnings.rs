@@ -69,7 +69,7 @@ fn fixture_coverage(trial: &Trial<'_>) -> Vec<String> {
         match (own().any(|report| report.present > 0), own().any(|report| report.absent > 0)) {
             (true, true) => None,
             (present, _) => Some(format!(
-                "the optional field `{path}` is {} in no fixture",
+                "the optional field `{path}` is {} in no fixture that gives data",
                 if present { "absent" } else { "present" }
             )),
         }

@@ -34,7 +34,7 @@ pub(crate) struct Needs {
     /// The names of the elements around a match whose attributes matter. `None` stands for any name.
     context_names: Vec<Option<String>>,
     /// The attributes that are tested anywhere.
-    attributes: Vec<String>,
+    pub(crate) attributes: Vec<String>,
 }
 
 /// What one kind of match has for certain.
@@ -99,10 +99,6 @@ impl Needs {
 
     pub(crate) fn reads_as_context(&self, name: &str) -> bool {
         self.context_names.iter().any(|wanted| allows(wanted, name))
-    }
-
-    pub(crate) fn tests_attribute(&self, name: &str) -> bool {
-        self.attributes.iter().any(|tested| tested.eq_ignore_ascii_case(name))
     }
 
     /// `context` describes the element that this selector's last compound is tested on. It is `None`

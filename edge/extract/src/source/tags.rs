@@ -45,7 +45,7 @@ impl<'s> SourceTag<'s> {
         self.listed.place.templates > 0
     }
 
-    /// Whether it is within SVG or MathML, where a `title` is a tooltip.
+    /// Whether it is within SVG or MathML, where its name means something else.
     pub fn in_foreign_content(self) -> bool {
         self.listed.place.foreign_roots > 0
     }
@@ -135,9 +135,16 @@ impl Lister {
 
 impl TokenSink for Lister {
     fn wants_start_tag(&mut self, name: &LocalName<'_>, namespace: Namespace) -> bool {
-        self.place.namespace = namespace;
+        let before = std::mem::replace(&mut self.place.namespace, namespace);
         let LocalName::Hash(hash) = *name else { return false };
         let is = |name: &str| hash == LocalNameHash::from(name);
+        // A tag such as `<p>` ends an unclosed SVG. These others only hold HTML within it.
+        if before != Namespace::Html
+            && namespace == Namespace::Html
+            && !["desc", "title", "mi", "mn", "mo", "ms", "mtext"].into_iter().any(is)
+        {
+            self.place.foreign_roots = 0;
+        }
         self.place.in_head &= !is("body");
         self.place.templates += usize::from(is("template"));
         let wanted = self.wanted.iter_mut().find(|wanted| wanted.hash == hash && wanted.room > 0);

@@ -119,16 +119,15 @@ impl Outline {
     }
 
     pub(super) fn open(&mut self, element: Element) -> Result<u32, LimitError> {
+        let mut known = self.names.fingerprint(element.name);
+        element.attributes.iter().for_each(|all| known |= all.fingerprint(&self.source));
         let fingerprint =
-            element.attributes.as_ref().map_or(Fingerprint::EVERYTHING, |attributes| {
-                let mut fingerprint = attributes.fingerprint(&self.source);
-                fingerprint |= self.names.fingerprint(element.name);
-                fingerprint
-            });
+            if element.attributes.is_some() { known } else { Fingerprint::EVERYTHING };
         let index =
             self.append(Content::Element(element, fingerprint), Some(self.open.len() as u32))?;
         let mut lineage = self.ancestry(self.depth());
-        lineage |= fingerprint;
+        // An ancestor whose attributes matter to a selector has had them read.
+        lineage |= known;
         self.lineages.push(lineage);
         self.open.push(index);
         Ok(index)

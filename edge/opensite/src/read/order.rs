@@ -56,7 +56,9 @@ pub(super) fn fill(record: &mut Record, tags: &Tags<'_>, source: &Source) {
             .or_else(|| tags.largest_icon().zip(Some("rel=icon")));
     record.image = record.credit("image", image);
 
-    let lang = shown(source, "html").find_map(|html| html.attribute("lang"));
+    let lang = shown(source, "html")
+        .filter(|html| !html.in_foreign_content())
+        .find_map(|html| html.attribute("lang"));
     let language = (lang.and_then(|lang| language_tag(&lang)).zip(Some("<html lang>")))
         .or_else(|| tags.first(&["og:locale"], language_tag));
     record.language = record.credit("language", language);

@@ -57,6 +57,9 @@ fn text_is_decoded_by_the_standard_and_once() {
 fn tags_count_wherever_they_stand() {
     assert_eq!(read("<body><svg><title>Icon</title></svg><title>Page</title>")["title"], "Page");
     assert_eq!(read("<svg><title>Icon</title></svg>")["title"], "");
+    assert_eq!(read("<svg><g><p><title>Page</title>")["title"], "Page");
+    let in_svg = read("<svg><base href=//other.test/><link rel=canonical href=/svg></svg>");
+    assert_eq!(in_svg["canonical"], in_svg["url"]);
     let late = format!(
         "<script>{}</script></head><body><p><meta name=og:title content=Late>",
         " ".repeat(700_000)

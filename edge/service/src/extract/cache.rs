@@ -1,6 +1,6 @@
 //! What is cached of a page, under which key, and for how long.
 
-use std::cell::RefCell;
+use std::cell::Cell;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 use sitely_fetch::{Failure, Validators};
-use sitely_kv_adapters::{CacheEntry, Retention};
+use sitely_kv_adapters::{CacheEntry, Retention, elapsed};
 use sitely_site::{Page, Target};
 
 use crate::call::Call;
@@ -49,21 +49,26 @@ pub(super) struct CachedPage {
     pub(super) total_items: Option<u64>,
 }
 
-/// What the hot layer gave for a key while the caller was still being admitted.
+/// What the hot layer gave for a key while the caller was still being admitted, and how long that took.
 #[derive(Default)]
-pub(crate) struct ReadAhead(RefCell<Option<(String, Option<CacheRow>)>>);
+pub(crate) struct ReadAhead(Cell<Option<(String, Option<CacheRow>, Duration)>>);
 
 impl ReadAhead {
     pub(super) async fn start(&self, entry: CacheEntry<'_>) {
-        let row = entry.read_hot().await;
-        self.0.replace(Some((entry.key, row)));
+        let runtime = &entry.platform.runtime;
+        let (started, row) = (runtime.now(), entry.read_hot().await);
+        self.0.set(Some((entry.key, row, elapsed(started, runtime.now()))));
     }
+}
 
-    pub(super) async fn read_hot(&self, entry: &CacheEntry<'_>) -> Option<CacheRow> {
-        match self.0.take() {
-            Some((key, row)) if key == entry.key => row,
-            _ => entry.read_hot().await,
+/// A read ahead is timed only here, so that a refused caller learns nothing from it.
+pub(super) async fn read_hot(call: &Call<'_>, entry: &CacheEntry<'_>) -> Option<CacheRow> {
+    match call.read_ahead.0.take() {
+        Some((key, row, took)) if key == entry.key => {
+            call.journal.add_time("hot", took);
+            row
         }
+        _ => call.journal.timed("hot", entry.read_hot()).await,
     }
 }
 

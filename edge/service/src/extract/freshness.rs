@@ -88,7 +88,7 @@ impl Job<'_> {
         target: &Target<'_>,
         entry: &CacheEntry<'_>,
     ) -> Result<CacheRow, Option<CacheRow>> {
-        let hot = match self.call.journal.timed("hot", self.call.read_ahead.read_hot(entry)).await {
+        let hot = match cache::read_hot(self.call, entry).await {
             Some(row) if self.is_fresh(&row) => return Ok(row),
             hot => hot,
         };

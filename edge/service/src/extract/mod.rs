@@ -76,7 +76,7 @@ pub(crate) async fn read_ahead(call: &Call<'_>, request: &ExtractRequest) {
     if request.options.cursor.is_none()
         && let Ok(Ok(target)) = resolve(call, request).await
     {
-        call.journal.timed("hot", call.read_ahead.start(cache::entry(call, &target))).await;
+        call.read_ahead.start(cache::entry(call, &target)).await;
     }
 }
 

@@ -1,13 +1,15 @@
 //! Who may call a route, and on whose budget.
 
-use futures_util::future::join;
+use std::pin::pin;
+
+use futures_util::future::{Either, select};
 use http::{Method, Response};
 use sitely_kv_adapters::gate::Usage;
 
 use super::table::Route;
 use super::{Input, extract};
 use crate::answer::ApiError;
-use crate::auth::{self, Authority, Caller, signed_url, spend_for_address};
+use crate::auth::{self, Authority, Caller, Grant, signed_url, spend_for_address};
 use crate::call::Call;
 use crate::extract::Envelope;
 
@@ -78,14 +80,13 @@ pub(super) async fn admit(
     let mut counted = Usage::default();
     (counted.requests, counted.cache_hits) = (1, (route.access == Access::Extract).into());
     let caller = Caller { key_hash, counted };
-    // The key's tag is right, so the cache may be read while its account is asked.
-    let read_ahead = async {
-        if route.access == Access::Extract && route.method == Method::GET {
-            extract::read_ahead(call, input).await;
+    let spending = call.journal.timed("auth", caller.spend(call, 1, counted));
+    let grant = match route.access {
+        Access::Extract if route.method == Method::GET => {
+            reading_ahead(call, input, spending).await?
         }
+        _ => spending.await?,
     };
-    let grant =
-        join(call.journal.timed("auth", caller.spend(call, 1, counted)), read_ahead).await.0?;
     call.caller.get_or_init(|| caller);
     call.count(|usage| usage.requests += 1);
     match (grant.granted, route.access) {
@@ -108,4 +109,20 @@ pub(super) async fn admit(
         _ => {}
     }
     Ok(None)
+}
+
+/// The key's tag is right, so the cache may be read while its account is asked. A refusal does not wait for that.
+async fn reading_ahead(
+    call: &Call<'_>,
+    input: &Input<'_>,
+    spending: impl Future<Output = Result<Grant, ApiError>>,
+) -> Result<Grant, ApiError> {
+    match select(pin!(spending), pin!(extract::read_ahead(call, input))).await {
+        Either::Left((Ok(grant), reading)) if grant.granted > 0 => {
+            reading.await;
+            Ok(grant)
+        }
+        Either::Left((refusal, _)) => refusal,
+        Either::Right(((), spending)) => spending.await,
+    }
 }

@@ -247,7 +247,7 @@ fn check_hostnames(call: &Call<'_>, id: &str, summary: &Summary) -> Result<(), A
     rival.map_or(Ok(()), |rival| {
         Err(ApiError::conflict(
             "hostname_taken",
-            format_args!("the package `{rival}` has one of these hostnames"),
+            format_args!("the package `{rival}` has one of these hostnames; publish under that id to replace it, or to another tenant"),
         ))
     })
 }

@@ -27,7 +27,7 @@ pub struct Change {
 
 impl Manifest {
     /// How this version differs from an earlier one.
-    pub fn changes_since(&self, baseline: &Self) -> Vec<Change> {
+    pub(crate) fn changes_since(&self, baseline: &Self) -> Vec<Change> {
         let mut changes = Changes(Vec::new());
         let (old, new) = (Value::from(baseline.rest.clone()), Value::from(self.rest.clone()));
         changes.compare_sets(

@@ -57,7 +57,7 @@ impl Manifest {
     ///
     /// # Errors
     /// It is outside the package's range.
-    pub fn check_framework(&self) -> Result<(), PackageError> {
+    pub(crate) fn check_framework(&self) -> Result<(), PackageError> {
         supported_range(&self.framework).map(drop).map_err(PackageError::Framework)
     }
 }

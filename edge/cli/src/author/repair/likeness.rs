@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use sitely_extract::{Element, Take};
+use sitely_extract::Element;
 
 /// The elements that are looked at closely. The rest are ruled out by their text, name and attributes.
 const SHORTLIST: usize = 200;
@@ -23,14 +23,7 @@ pub(in crate::author) fn likeness(one: &[u8], other: &[u8]) -> f64 {
 }
 
 pub(super) fn text(element: Element<'_>) -> String {
-    element
-        .take(Take::Text)
-        .unwrap_or_default()
-        .as_str()
-        .unwrap_or_default()
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
+    element.text().unwrap_or_default()
 }
 
 pub(super) fn attribute(element: Element<'_>, name: &str) -> Option<String> {

@@ -114,16 +114,12 @@ impl Structure<'_> {
 
     /// A second `<html>` or `<body>` gives the first the attributes that it lacks.
     pub(super) fn merge_into_first(&mut self, tag: &Tag) -> Step {
-        let (outline, queries) = (&self.matcher.outline, &self.matcher.plan.queries);
+        let (outline, plan) = (&self.matcher.outline, self.matcher.plan);
         let first = outline.open_element(usize::from(tag.name == Name::BODY));
         let mut added = tag.attributes.iter().flat_map(|all| all.iter(&outline.source));
         let matters = added.any(|(name, _)| {
-            first.is_none_or(|first| first.attribute(name).is_none())
-                && queries.iter().any(|query| query.reads_attribute(name))
+            plan.reads_attribute(name) && first.is_none_or(|first| first.attribute(name).is_none())
         });
-        let text = outline.names.text(tag.name);
-        let is_read = self.matcher.is_recording()
-            || queries.iter().any(|query| query.reads_attributes_of(text));
-        if matters && is_read { Err(ReplayReason::LateAttributes.into()) } else { Ok(()) }
+        if matters { Err(ReplayReason::LateAttributes.into()) } else { Ok(()) }
     }
 }

@@ -155,14 +155,7 @@ impl Node<'_> {
 
     /// Its text.
     pub fn text(self) -> Result<String, FieldError> {
-        Ok(self
-            .0
-            .take(Take::Text)?
-            .as_str()
-            .unwrap_or_default()
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" "))
+        Ok(self.0.text()?)
     }
 
     /// An attribute. It fails too if the element lacks it.
