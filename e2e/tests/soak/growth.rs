@@ -102,6 +102,8 @@ pub fn just_past_each_limit(host: Host) {
     refuses("10000", &|| page("long", product("Pan", &"<i class=tag>x</i>".repeat(10_001))));
     refuses("EXTRACT_MAX_RESULT_BYTES", &|| page("result", product(&"x".repeat(1_500_001), "")));
     refuses("400000", &|| page("nodes", product(&"<br>".repeat(400_001), "")));
+    let attributes: String = (0..500_000).map(|number| format!(" a{number}")).collect();
+    refuses("1024", &|| page("attributes", product("Pan", &format!("<p{attributes}>"))));
     install(&service.member(), &shop("steps", "1.0.0", "fields.last = 'i:has(~ i ~ b)'"));
     service.origin.serve("https://steps.test/p/1", product("Pan", &"<i></i>".repeat(20_000)));
     refuses("50000000", &|| service.extract("steps.test/p/1", ""));

@@ -5,7 +5,7 @@ use std::collections::{HashMap, VecDeque};
 use serde::Deserialize;
 use serde_json::{Deserializer, Map, Value};
 
-use crate::SourceTag;
+use crate::{LimitError, Limits, SourceTag};
 
 type Object = Map<String, Value>;
 
@@ -18,6 +18,8 @@ const MAX_EXPANDED_VALUES: usize = 50_000;
 #[derive(Debug, Clone, Default)]
 pub struct JsonLd {
     blocks: Vec<Value>,
+    /// No fewer than the blocks have.
+    nodes: usize,
 }
 
 /// A node, with its references replaced by the nodes they name.
@@ -45,11 +47,17 @@ impl JsonLd {
     /// text and a wholly entity-escaped block are put up with.
     ///
     /// # Errors
-    /// The block is not JSON even so. The other blocks are unaffected.
+    /// The block is not JSON even so, or takes them all past the default limit of nodes. The other blocks are unaffected.
     pub fn push(&mut self, script: &str) -> Result<(), serde_json::Error> {
+        // An entity may stand for a comma.
+        let nodes = self.nodes + Limits::nodes_in(script.as_bytes()) + script.matches('&').count();
+        if nodes > Limits::default().nodes {
+            return Err(serde::de::Error::custom(LimitError::Nodes(Limits::default().nodes)));
+        }
         let block =
             parse(script).or_else(|error| parse(&htmlize::unescape(script)).or(Err(error)))?;
         self.blocks.push(block);
+        self.nodes = nodes;
         Ok(())
     }
 

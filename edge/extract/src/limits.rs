@@ -22,6 +22,22 @@ impl Default for Limits {
     }
 }
 
+impl Limits {
+    /// The most nodes that parsing `json` can make. A small value takes many times its text.
+    pub(crate) fn nodes_in(json: &[u8]) -> usize {
+        memchr::memchr3_iter(b',', b'[', b':', json).count()
+    }
+
+    /// Checks JSON before it is parsed.
+    ///
+    /// # Errors
+    /// It has more commas, colons and lists than [`nodes`](Self::nodes).
+    pub fn check_json(&self, json: &[u8]) -> Result<(), LimitError> {
+        let fits = json.len() <= self.nodes || Self::nodes_in(json) <= self.nodes;
+        if fits { Ok(()) } else { Err(LimitError::Nodes(self.nodes)) }
+    }
+}
+
 /// The limit that a page went past.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -32,6 +48,9 @@ pub enum LimitError {
     /// See [`Limits::nodes`].
     #[error("the page needs more than the limit of {0} tree nodes")]
     Nodes(usize),
+    /// One element has too many attributes.
+    #[error("an element of the page has more than the limit of {0} attributes")]
+    Attributes(usize),
     /// See [`Limits::steps`].
     #[error("the selectors need more than the limit of {0} steps on this page")]
     Steps(usize),

@@ -132,7 +132,13 @@ fn replays_what_a_browser_would_rearrange() {
 fn each_limit_stops_both_drivers() {
     let mut limits = Limits::default();
     (limits.nodes, limits.steps, limits.captured_bytes) = (3000, 100_000, 200_000);
+    let attributes = |each: &str| {
+        (0..200_000).map(|name| each.replace('#', &name.to_string())).collect::<String>()
+    };
     for (css, page, error) in [
+        ("p", format!("&a<p title='>'{}>", attributes(" a#='b c'")), LimitError::Attributes(1024)),
+        ("p", format!("<b><p></b></a=\"{}>", attributes("/a#")), LimitError::Attributes(1024)),
+        ("[a1]", attributes("<body a#>"), LimitError::Attributes(1024)),
         ("p", "<div>".repeat(511), LimitError::Depth(512)),
         ("p", "<b><div>".repeat(100_000), LimitError::Depth(512)),
         ("body", "<br>".repeat(3000), LimitError::Nodes(3000)),
@@ -155,6 +161,16 @@ fn each_limit_stops_both_drivers() {
         10_000,
         "unclosed items are siblings"
     );
+}
+
+#[test]
+fn a_long_value_or_comment_is_no_long_list_of_attributes() {
+    let words = "1 2 ".repeat(10_000);
+    let page =
+        format!("<b><p></b><script>a<b</script><!-- {words} --><svg><path d='{words}'/></svg>");
+    let extracted = run(all("path", Take::Attribute("d".into())), &page);
+    assert!(extracted.report.replayed.is_some());
+    assert_eq!(extracted.matches[0].found[0].value, words);
 }
 
 #[test]

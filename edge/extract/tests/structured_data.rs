@@ -22,6 +22,9 @@ fn json_ld_is_read_leniently() {
     }
     assert!(JsonLd::default().push("{\"name\": ").is_err());
     assert!(JsonLd::default().push(&"[".repeat(100_000)).is_err());
+    let (mut json_ld, half) = (JsonLd::default(), format!("[{}0]", "0,".repeat(200_000)));
+    json_ld.push(&half).unwrap();
+    assert!(json_ld.push(&half).unwrap_err().to_string().contains("limit of 400000"));
 }
 
 #[test]

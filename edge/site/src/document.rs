@@ -2,7 +2,7 @@
 
 use http::{HeaderMap, StatusCode, header};
 use serde_json::Value;
-use sitely_extract::{Extraction, Matches, Options, Plan, Report};
+use sitely_extract::{Extraction, Limits, Matches, Options, Plan, Report};
 use url::Url;
 
 use crate::{ReadError, ReadOptions, quoted};
@@ -75,6 +75,7 @@ pub struct DocumentReader<'q> {
     pub(crate) response: Response,
     pub(crate) length: usize,
     keeps_source: bool,
+    limits: Limits,
     body: Body<'q>,
 }
 
@@ -95,7 +96,13 @@ impl<'q> DocumentReader<'q> {
         } else {
             Body::Html(Box::new(Extraction::new(&questions.plan, &options)))
         };
-        Self { response: response.clone(), length: 0, keeps_source: questions.keeps_source, body }
+        Self {
+            response: response.clone(),
+            length: 0,
+            keeps_source: questions.keeps_source,
+            limits: options.limits,
+            body,
+        }
     }
 
     /// Reads the next bytes.
@@ -132,6 +139,7 @@ impl<'q> DocumentReader<'q> {
                 })
             }
             Body::Json(bytes) => {
+                self.limits.check_json(&bytes)?;
                 let json = serde_json::from_slice(&bytes)
                     .map_err(|error| ReadError::NotJson(error.to_string()))?;
                 Ok(Document {

@@ -107,3 +107,13 @@ fn max_age_is_clamped_to_the_ttl() {
     };
     assert_eq!([None, Some("0s"), Some("90s"), Some("1d")].map(fresh_for), [300, 60, 90, 3600]);
 }
+
+#[test]
+fn json_is_held_to_the_limit_of_nodes() {
+    let json = format!("[{}0]", "0,".repeat(400_000));
+    let as_body =
+        site_with("format = 'json'\nvalidate = { json = '$[0]' }", "a = { json = '$[0]' }");
+    assert_mentions(read(&as_body, &json), "limit of 400000");
+    let in_page = site_with("validate = 'p'", "a = { css = 'p', json = '$[0]' }");
+    assert_mentions(read(&in_page, &format!("<p>{json}")), "limit of 400000");
+}

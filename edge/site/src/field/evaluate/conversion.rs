@@ -31,6 +31,11 @@ impl Evaluator<'_> {
         let mut first = None;
         for item in &given {
             let Item::Value(value) = item else { continue };
+            if let (Transform::Json(_) | Transform::Property(_), Some(json)) =
+                (&step.transform, value.as_str())
+            {
+                self.page.options.limits.check_json(json.as_bytes()).map_err(ReadError::from)?;
+            }
             self.meter_step(step, value, &filled)?;
             let before = made.len().saturating_sub(1);
             let tidied = value

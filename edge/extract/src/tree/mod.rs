@@ -1,25 +1,26 @@
 //! The `tree` driver, which is the reference: html5ever builds the whole page.
 
+mod long_tag;
+mod parse;
+
 use std::borrow::Cow;
-use std::cell::{Cell, OnceCell};
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use ego_tree::{NodeId, NodeRef};
-use html5ever::interface::{QuirksMode as ParserQuirks, Tracer};
+use html5ever::interface::QuirksMode as ParserQuirks;
 use html5ever::tendril::TendrilSink;
-use html5ever::tokenizer::TokenizerOpts;
-use html5ever::{ParseOpts, Parser, QualName, ns};
-use scraper::{Html, HtmlTreeSink};
+use html5ever::{QualName, ns};
+use scraper::Html;
 use selectors::OpaqueElement;
 use selectors::context::{QuirksMode, SelectorCaches};
 
+use self::parse::parse;
+pub(crate) use self::parse::parser;
 use crate::evaluate::Evaluator;
 use crate::limits::{Budget, LimitError, Limits};
 use crate::node::{Node, NodeKind};
 use crate::{Matches, Plan};
-
-/// Limits are checked between slices: html5ever's work per tag grows with the nesting.
-const SLICE_BYTES: usize = 4096;
 
 /// Returns the matches and the number of nodes built.
 pub(crate) fn extract(
@@ -47,67 +48,10 @@ pub(crate) fn quirks_after(doctype: &str) -> QuirksMode {
     quirks_of(&parser().one(doctype))
 }
 
-pub(crate) fn parser() -> Parser<HtmlTreeSink> {
-    // The decoder has already taken the byte order mark; a second one is text.
-    let tokenizer = TokenizerOpts { discard_bom: false, ..TokenizerOpts::default() };
-    html5ever::parse_document(
-        HtmlTreeSink::new(Html::new_document()),
-        ParseOpts { tokenizer, ..ParseOpts::default() },
-    )
-}
-
 fn quirks_of(html: &Html) -> QuirksMode {
     match html.quirks_mode {
         ParserQuirks::Quirks => QuirksMode::Quirks,
         ParserQuirks::LimitedQuirks | ParserQuirks::NoQuirks => QuirksMode::NoQuirks,
-    }
-}
-
-fn parse(source: &str, limits: Limits) -> Result<Html, LimitError> {
-    let mut parser = parser();
-    let mut rest = source;
-    while !rest.is_empty() {
-        let (slice, after) = rest.split_at(rest.ceil_char_boundary(SLICE_BYTES));
-        rest = after;
-        parser.process(slice.into());
-        let builder = &parser.tokenizer.sink;
-        if builder.sink.0.borrow().tree.values().len() > limits.nodes {
-            return Err(LimitError::Nodes(limits.nodes));
-        }
-        // The builder holds each open element, each active formatting element and a few more.
-        let held = HandleCount::default();
-        builder.trace_handles(&held);
-        if held.0.get() > 4 * limits.depth {
-            return Err(LimitError::Depth(limits.depth));
-        }
-    }
-    let html = parser.finish();
-    if depth_of(&html) > limits.depth {
-        return Err(LimitError::Depth(limits.depth));
-    }
-    Ok(html)
-}
-
-fn depth_of(html: &Html) -> usize {
-    use ego_tree::iter::Edge;
-    let depths = html.tree.root().traverse().scan(0, |depth, edge| {
-        match edge {
-            Edge::Open(node) => *depth += usize::from(node.value().is_element()),
-            Edge::Close(node) => *depth -= usize::from(node.value().is_element()),
-        }
-        Some(*depth)
-    });
-    depths.max().unwrap_or(0)
-}
-
-#[derive(Default)]
-struct HandleCount(Cell<usize>);
-
-impl Tracer for HandleCount {
-    type Handle = NodeId;
-
-    fn trace_handle(&self, _: &NodeId) {
-        self.0.set(self.0.get() + 1);
     }
 }
 
