@@ -142,3 +142,25 @@ impl Kind {
         Ok((decision, Some(next).filter(|next| cell.is_none_or(|cell| cell.state != next.state))))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// As a Durable Object stores it. Hosts' cells are in the service's upgrade test.
+    const ACCOUNT_IN_FORMAT_1: &str = r#"{"expiresAt": 1800003600000, "state": "{\"debt\":10.0,\"counted_at\":\"2027-01-15T08:00:00Z\",\"vouched\":[\"key\",\"2027-01-15T09:00:00Z\"],\"removed_until\":\"1970-01-01T00:00:00Z\",\"uncollected\":{\"2027-01-15\":{\"requests\":10,\"cacheHits\":7,\"liveFetches\":3,\"errors\":0}},\"counted_until\":\"2027-02-19T08:00:00Z\"}"}"#;
+
+    #[test]
+    fn an_account_in_format_1_keeps_its_key_budget_and_counts() {
+        let cell = serde_json::from_str(ACCOUNT_IN_FORMAT_1).unwrap();
+        let event = r#"{"units": 1, "per_minute": 60, "collect": true}"#;
+        let (decision, _) =
+            Kind::Budget.step(Some(&cell), event, Timestamp::constant(1_800_000_000, 0)).unwrap();
+        let AccountDecision { spent, collected } = serde_json::from_str(&decision).unwrap();
+        assert_eq!(
+            spent.map(|spent| (spent.key_id, spent.remaining)),
+            Some(("key".to_owned(), 49))
+        );
+        assert_eq!(collected["2027-01-15"].cache_hits, 7);
+    }
+}
