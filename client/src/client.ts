@@ -1,12 +1,13 @@
 import { OpenSiteClient } from "./opensite.ts";
-import { SiteClient, walk } from "./site.ts";
-import { type ClientOptions, type RequestOptions, Transport } from "./transport.ts";
+import { SiteClient, paginate } from "./site.ts";
+import { type ClientOptions, Transport } from "./transport.ts";
 import type {
   AnySites,
   BatchRequest,
   Envelope,
   Key,
   NewKey,
+  RequestOptions,
   Served,
   SiteDescription,
   UrlRequest,
@@ -35,7 +36,7 @@ export class Sitely<Sites = AnySites> {
 
   /** That page and each after it. A page that gives no data throws an `ExtractError`. */
   pages(request: UrlRequest): AsyncGenerator<Served<Record<string, unknown>>> {
-    return walk(request, (page) => this.extract({ ...request, ...page }));
+    return paginate(request, (page) => this.extract({ ...request, ...page }));
   }
 
   /** The site with this hostname or package id. */

@@ -12,7 +12,7 @@ export class SitelyError extends Error {
   }
 }
 
-/** The service could not be reached, or its answer broke off. */
+/** The service could not be reached, or its response was cut short. */
 export class NetworkError extends SitelyError {
   override name = "NetworkError";
 
@@ -39,11 +39,11 @@ export class ApiError extends SitelyError {
   }
 }
 
-/** A page of a walk gave no data. */
+/** A page gave no data during pagination. */
 export class ExtractError extends SitelyError {
   override name = "ExtractError";
   readonly envelope: Failed;
-  /** Resumes the walk at that page. */
+  /** Resumes pagination at that page. */
   readonly cursor: string | undefined;
 
   constructor(envelope: Failed, cursor: string | undefined) {

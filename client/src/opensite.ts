@@ -1,5 +1,5 @@
-import type { RequestOptions, Transport } from "./transport.ts";
-import type { ErrorBody } from "./types.ts";
+import type { Transport } from "./transport.ts";
+import type { ErrorBody, RequestOptions } from "./types.ts";
 
 /** An OpenSite 0.1 record. */
 export interface OpenSiteRecord {
@@ -74,7 +74,7 @@ export class OpenSiteClient {
     return this.#transport.send({ path: "/api/v1/cards", query: { url }, ...options });
   }
 
-  /** A site's kept records, newest first. */
+  /** A site's stored records, newest first. */
   async *records(host: string, options: RequestOptions = {}): AsyncGenerator<OpenSiteRecord> {
     let cursor: string | undefined;
     do {

@@ -1,6 +1,6 @@
 import { ExtractError } from "./errors.ts";
-import type { RequestOptions, Transport } from "./transport.ts";
-import type { Envelope, ResourceOptions, Served, SiteDescription, TypesOf } from "./types.ts";
+import type { Transport } from "./transport.ts";
+import type { Envelope, RequestOptions, ResourceOptions, Served, SiteDescription, TypesOf } from "./types.ts";
 
 type Data<Site, Name> = TypesOf<Site, Name>["data"];
 type Keyed<Site, Names extends PropertyKey> = { [Name in Names]: Data<Site, Name> };
@@ -48,7 +48,7 @@ export class SiteClient<Site> {
     params: TypesOf<Site, Name>["params"],
     options: ResourceOptions = {},
   ): AsyncGenerator<Served<Data<Site, Name>>> {
-    return walk(options, (page) => this.resource(name, params, { ...options, ...page }));
+    return paginate(options, (page) => this.resource(name, params, { ...options, ...page }));
   }
 
   /** Its version, origins, resources and JSON Schemas. */
@@ -57,8 +57,8 @@ export class SiteClient<Site> {
   }
 }
 
-/** Here `maxPages` bounds the whole walk. */
-export async function* walk<Data>(
+/** Here `maxPages` bounds the whole iteration. */
+export async function* paginate<Data>(
   { cursor, maxPages = 10_000 }: ResourceOptions,
   read: (page: { cursor: string | undefined; paginate: false; maxPages: 1 }) => Promise<Envelope<Data>>,
 ): AsyncGenerator<Served<Data>> {

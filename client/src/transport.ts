@@ -1,5 +1,5 @@
 import { ApiError, NetworkError } from "./errors.ts";
-import type { ErrorBody } from "./types.ts";
+import type { ErrorBody, RequestOptions } from "./types.ts";
 
 export interface ClientOptions {
   /** Where the service is, with `/t/<tenant>` if there is one. */
@@ -20,18 +20,13 @@ export interface RetryOptions {
   retries?: number;
   /** The first wait, which then doubles. The default is 250. */
   delayMs?: number;
-  /** If `Retry-After` is longer than this, the answer stands. The default is 60,000. */
+  /** If `Retry-After` is longer than this, the request is not retried. The default is 60,000. */
   maxDelayMs?: number;
-}
-
-export interface RequestOptions {
-  /** Ends the request, and any wait for a retry. */
-  signal?: AbortSignal | undefined;
 }
 
 export type Query = Record<string, string | number | boolean | readonly string[] | undefined>;
 
-export interface Call extends RequestOptions {
+export interface ApiRequest extends RequestOptions {
   method?: "POST" | "DELETE";
   path: string;
   query?: Query;
@@ -50,52 +45,53 @@ export class Transport {
     this.#base = new URL(options.baseUrl).href.replace(/\/+$/, "");
   }
 
-  /** Retries network failures, 5xx and 429. A 200 is the service's last word, whatever its `status`. */
-  async send<T>(call: Call): Promise<T> {
+  /** Retries network failures, 5xx and 429. A 200 is never retried, whatever its `status`. */
+  async send<T>(request: ApiRequest): Promise<T> {
     const { retries = 3, delayMs = 250, maxDelayMs = 60_000 } = this.options.retry ?? {};
     for (let attempt = 0; ; attempt++) {
       const backoff = Math.min(delayMs * 2 ** attempt * (0.75 + Math.random() / 2), maxDelayMs);
-      const answer = await this.#attempt(call);
-      const passes = answer instanceof NetworkError || answer.response.status >= 500 || answer.response.status === 429;
-      const wait = (answer instanceof NetworkError ? undefined : retryAfterMs(answer.response)) ?? backoff;
-      if (passes && attempt < retries && wait <= maxDelayMs) {
-        await sleep(wait, call.signal);
-      } else if (answer instanceof NetworkError) {
-        throw answer;
+      const outcome = await this.#attempt(request);
+      const isTransient =
+        outcome instanceof NetworkError || outcome.response.status >= 500 || outcome.response.status === 429;
+      const wait = (outcome instanceof NetworkError ? undefined : retryAfterMs(outcome.response)) ?? backoff;
+      if (isTransient && attempt < retries && wait <= maxDelayMs) {
+        await sleep(wait, request.signal);
+      } else if (outcome instanceof NetworkError) {
+        throw outcome;
       } else {
-        return resultOf(answer.response, answer.text, call) as T;
+        return resultOf(outcome.response, outcome.text, request) as T;
       }
     }
   }
 
-  async #attempt(call: Call): Promise<{ response: Response; text: string } | NetworkError> {
+  async #attempt(request: ApiRequest): Promise<{ response: Response; text: string } | NetworkError> {
     const { apiKey, timeoutMs = 60_000, fetch: send = fetch } = this.options;
-    const url = new URL(this.#base + call.path);
-    for (const [name, value] of Object.entries(call.query ?? {})) {
+    const url = new URL(this.#base + request.path);
+    for (const [name, value] of Object.entries(request.query ?? {})) {
       if (value !== undefined) url.searchParams.set(name, String(value));
     }
     const wanted = {
       authorization: apiKey && `Bearer ${apiKey.trim()}`,
-      "content-type": call.body === undefined ? undefined : "application/json",
-      ...call.headers,
+      "content-type": request.body === undefined ? undefined : "application/json",
+      ...request.headers,
     };
     const headers = new Headers();
     for (const [name, value] of Object.entries(wanted)) {
       if (value) headers.set(name, value);
     }
-    const body = JSON.stringify(call.body) ?? null;
-    const signal = AbortSignal.any([AbortSignal.timeout(timeoutMs), ...(call.signal ? [call.signal] : [])]);
+    const body = JSON.stringify(request.body) ?? null;
+    const signal = AbortSignal.any([AbortSignal.timeout(timeoutMs), ...(request.signal ? [request.signal] : [])]);
     try {
-      const response = await send(url, { method: call.method ?? "GET", headers, body, signal });
+      const response = await send(url, { method: request.method ?? "GET", headers, body, signal });
       return { response, text: await response.text() };
     } catch (cause) {
-      call.signal?.throwIfAborted();
+      request.signal?.throwIfAborted();
       return new NetworkError(url, cause);
     }
   }
 }
 
-function resultOf(response: Response, text: string, call: Call): unknown {
+function resultOf(response: Response, text: string, request: ApiRequest): unknown {
   if (response.status === 204) return undefined;
   let body: { status?: string; error?: Partial<ErrorBody> } | null = null;
   try {
@@ -103,7 +99,7 @@ function resultOf(response: Response, text: string, call: Call): unknown {
   } catch {
     // A proxy's own page, which the error below quotes.
   }
-  if (body && (response.ok || (call.enveloped && typeof body.status === "string"))) return body;
+  if (body && (response.ok || (request.enveloped && typeof body.status === "string"))) return body;
   const message = `HTTP ${response.status}: ${text.slice(0, 200)}`;
   throw new ApiError(
     response,

@@ -1,6 +1,9 @@
-import type { RequestOptions } from "./transport.ts";
+export interface RequestOptions {
+  /** Ends the request, and any wait for a retry. */
+  signal?: AbortSignal | undefined;
+}
 
-/** What `sitely types` says of one resource. */
+/** The types that `sitely types` generates for one resource. */
 export interface ResourceTypes {
   params: object;
   /** The resources of the same page. */
@@ -21,7 +24,7 @@ export interface ExtractOptions extends RequestOptions {
   locale?: string;
   /** Adds each field's source, or why it is absent. */
   explain?: boolean;
-  /** Walks on from this page, and joins the lists. */
+  /** Follows the next-page links from this page, and joins the lists. */
   paginate?: boolean;
   maxPages?: number;
   cursor?: string | undefined;
@@ -43,7 +46,7 @@ export interface ErrorBody {
   message: string;
   /** In seconds. */
   retryAfter?: number;
-  /** Whose challenge it is. */
+  /** The anti-bot service that sent the challenge. */
   service?: string;
 }
 
