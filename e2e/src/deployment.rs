@@ -11,6 +11,7 @@ use xtask::Host;
 use xtask::build::{self, Recipe};
 use xtask::server::{Launch, Server, client};
 
+use crate::openapi::check_answer;
 use crate::origin::Origin;
 
 pub const ADMIN_SECRET: &str = "an admin secret for tests";
@@ -49,6 +50,8 @@ pub struct Deployment {
     /// Empty until [`sign_up`](Self::sign_up).
     pub key: String,
     pub launch: Launch,
+    /// Whether each answer is held against the OpenAPI document.
+    pub checks_answers: bool,
     server: Option<Server>,
     state: TempDir,
 }
@@ -69,8 +72,15 @@ impl Deployment {
 
     /// With empty stores, and nothing running yet.
     pub fn stopped(host: Host) -> Self {
+        let mut deployment = Self::stopped_with(host, build(host));
+        deployment.checks_answers = true;
+        deployment
+    }
+
+    /// The same, for a build other than today's.
+    pub fn stopped_with(host: Host, build: PathBuf) -> Self {
         let (origin, state) = (Origin::start(), TempDir::new().unwrap());
-        let mut launch = Launch::new(host, build(host), state.path().to_owned());
+        let mut launch = Launch::new(host, build, state.path().to_owned());
         launch.log = Some(state.path().join("host.log"));
         launch.settings = [
             ("FETCH_VIA", origin.via.as_str()),
@@ -83,7 +93,15 @@ impl Deployment {
         if host == Host::Native {
             launch.arguments = vec!["--site".to_owned(), TEST_SITES.to_owned()];
         }
-        Self { host, origin, key: String::new(), launch, server: None, state }
+        Self {
+            host,
+            origin,
+            key: String::new(),
+            launch,
+            checks_answers: false,
+            server: None,
+            state,
+        }
     }
 
     /// Starts the host, and does not wait for it.
@@ -96,9 +114,14 @@ impl Deployment {
         self.server.as_ref().unwrap().processes()
     }
 
+    /// Stops the host, and keeps its stores.
+    pub fn stop(&mut self) {
+        self.server = None;
+    }
+
     /// Stops the host and starts it again on the same stores, with these settings changed.
     pub fn restart(&mut self, settings: &[(&str, &str)]) {
-        self.server = None;
+        self.stop();
         self.launch
             .settings
             .retain(|(name, _)| !settings.iter().any(|(changed, _)| changed == name));
@@ -194,11 +217,15 @@ impl Deployment {
     }
 
     pub fn send(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &str) -> Answer {
-        self.try_send(method, path, headers, body).unwrap_or_else(|error| {
+        let answer = self.try_send(method, path, headers, body).unwrap_or_else(|error| {
             let log = self.log();
             let end = &log[log.floor_char_boundary(log.len().saturating_sub(500))..];
             panic!("{method} {path:.200}: {error}\n…{end}")
-        })
+        });
+        if self.checks_answers {
+            check_answer(method, path, answer.status, &answer.json);
+        }
+        answer
     }
 
     pub fn try_send(

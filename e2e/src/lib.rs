@@ -3,8 +3,10 @@
 pub mod browser;
 pub mod corpus;
 pub mod deployment;
+pub mod openapi;
 pub mod origin;
 pub mod packages;
+pub mod released;
 pub mod sitemap;
 
 use libtest_mimic::{Arguments, Conclusion, Trial};

@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use crate::{Platform, Statement, StoreError, after, elapsed};
 
 /// One row's place in both layers.
+#[doc(hidden)]
 pub struct CacheEntry<'e> {
     /// The backends.
     pub platform: &'e Platform,
@@ -26,6 +27,7 @@ pub struct CacheEntry<'e> {
 
 /// When a row was made, and how long from then each layer keeps it.
 #[derive(Debug, Clone, Copy)]
+#[doc(hidden)]
 pub struct Retention {
     /// When it was made.
     pub since: Timestamp,
@@ -38,19 +40,20 @@ pub struct Retention {
 impl CacheEntry<'_> {
     /// The row in the hot layer, which may lag.
     pub async fn read_hot<T: DeserializeOwned>(&self) -> Option<T> {
-        self.parse(&self.platform.forgive(self.platform.hot_cache.get(&self.key).await)??)
+        self.parse(&self.platform.ok_or_log(self.platform.hot_cache.get(&self.key).await)??)
     }
 
     /// The row in the database.
     pub async fn read_cold<T: DeserializeOwned>(&self) -> Option<T> {
+        let rows = self.platform.database.query(self.select()).await;
+        self.parse(self.platform.ok_or_log(rows)?.first()?.text(0).ok()?)
+    }
+
+    /// The statement that reads the row's JSON from the database.
+    pub fn select(&self) -> Statement {
         let read =
             Statement::new("SELECT value FROM cache_rows WHERE key = ?1 AND expires_at > ?2");
-        let rows = self
-            .platform
-            .database
-            .query(read.bind(self.key.as_str()).bind(self.platform.runtime.now()))
-            .await;
-        self.parse(self.platform.forgive(rows)?.first()?.text(0).ok()?)
+        read.bind(&self.key).bind(self.platform.runtime.now())
     }
 
     /// Deletes up to `limit` of the tenant's rows for this package from both layers: those about this URL, or
@@ -80,20 +83,19 @@ impl CacheEntry<'_> {
     /// Writes both layers. It waits for both, since either may hold the row that this one replaces.
     pub async fn write(&self, row: &impl Serialize, retention: Retention) {
         let Ok(text) = serde_json::to_string(row) else { return };
-        // A slow writer must not replace a later row.
+        let upsert = self.platform.database.query(self.upsert(&text, retention));
+        let ((), cold) = join(self.put_hot(text, retention), upsert).await;
+        self.platform.ok_or_log(cold);
+    }
+
+    /// The statement that stores a row's JSON in the database, unless a later row is there.
+    pub fn upsert(&self, json: &str, retention: Retention) -> Statement {
         let upsert = Statement::new(
             "INSERT INTO cache_rows (key, tenant_id, package, url, written_at, expires_at, value) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
              ON CONFLICT (key) DO UPDATE SET written_at = ?5, expires_at = ?6, value = ?7 WHERE written_at <= ?5",
         );
-        let upsert =
-            upsert.bind(self.key.as_str()).bind(self.tenant).bind(self.package).bind(self.url);
-        let upsert = upsert
-            .bind(retention.since)
-            .bind(after(retention.since, retention.cold))
-            .bind(text.as_str());
-        let ((), cold) =
-            join(self.put_hot(text, retention), self.platform.database.query(upsert)).await;
-        self.platform.forgive(cold);
+        let upsert = upsert.bind(&self.key).bind(self.tenant).bind(self.package).bind(self.url);
+        upsert.bind(retention.since).bind(after(retention.since, retention.cold)).bind(json)
     }
 
     /// Copies a row from the database to the hot layer, in the background where there is one.
@@ -105,13 +107,13 @@ impl CacheEntry<'_> {
     fn put_hot(&self, text: String, retention: Retention) -> impl Future<Output = ()> + use<> {
         let (platform, key) = (self.platform.clone(), self.key.clone());
         let ttl = retention.hot.saturating_sub(elapsed(retention.since, platform.runtime.now()));
-        async move { _ = platform.forgive(platform.hot_cache.put(&key, &text, ttl).await) }
+        async move { _ = platform.ok_or_log(platform.hot_cache.put(&key, &text, ttl).await) }
     }
 
     fn parse<T: DeserializeOwned>(&self, text: &str) -> Option<T> {
         let unreadable =
             |error| StoreError::database(format_args!("a cache row cannot be read: {error}"));
-        self.platform.forgive(serde_json::from_str(text).map_err(unreadable))
+        self.platform.ok_or_log(serde_json::from_str(text).map_err(unreadable))
     }
 }
 
@@ -119,6 +121,7 @@ impl CacheEntry<'_> {
 ///
 /// # Errors
 /// The database fails.
+#[doc(hidden)]
 pub async fn sweep_cache_rows(platform: &Platform, limit: usize) -> Result<usize, StoreError> {
     let delete = "DELETE FROM cache_rows WHERE key IN (SELECT key FROM cache_rows WHERE expires_at <= ?1 LIMIT ?2) RETURNING 1";
     Ok(platform

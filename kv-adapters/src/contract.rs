@@ -3,11 +3,14 @@
 
 use std::error::Error;
 use std::fmt::Debug;
+use std::rc::Rc;
 use std::time::Duration;
 
 use futures_util::future::{LocalBoxFuture, try_join_all};
 
-use crate::gate::{Budget, Capacity, CapacityEvent, Flight, FlightEvent, FlightStatus, Spend};
+use crate::gate::{
+    Budget, Capacity, CapacityEvent, Flight, FlightEvent, FlightStatus, Gate, Spend, SqlGate,
+};
 use crate::{Platform, Row, Sql, Statement, elapsed, migrate};
 
 type Outcome = Result<(), Box<dyn Error>>;
@@ -31,6 +34,7 @@ pub const CASES: &[(&str, Case)] = cases![
     migrations_survive_a_race,
     hot_cache_sweeps_only_what_has_expired,
     gate_steps_are_atomic,
+    the_database_can_serve_as_a_gate,
     gate_hands_a_large_result_to_those_waiting,
     gate_forgets_idle_cells,
     clock_moves_while_sleeping,
@@ -154,20 +158,37 @@ async fn hot_cache_sweeps_only_what_has_expired(
         hot_cache.put(key, "value", ttl).await?;
     }
     runtime.sleep(Duration::from_millis(5)).await;
-    let mut swept = None;
+    let mut counts = Vec::new();
     // Slices too small for the whole store still get through it.
     for limit in [2, 2, 2, 2, 2, 2, 100] {
-        swept = hot_cache.sweep(limit).await?.map(|deleted| deleted + swept.unwrap_or(0));
+        counts.push(hot_cache.sweep(limit).await?);
     }
-    same(&(swept.unwrap_or(2), hot_cache.get("b-kept").await?.is_some()), &(2, true))
+    same(&hot_cache.get("b-kept").await?.as_deref(), &Some("value"))?;
+    // KV expires values by itself, so it counts nothing. Every other backend has to count exactly.
+    if cfg!(all(target_family = "wasm", feature = "worker")) {
+        return same(&counts, &vec![None; 7]);
+    }
+    same(&counts.into_iter().sum::<Option<usize>>(), &Some(2))
 }
 
 async fn gate_steps_are_atomic(Platform { database, gate, .. }: &Platform) -> Outcome {
     migrate(database.as_ref()).await?;
-    let spend = Spend { units: 1, per_minute: 3, vouch: Some("key".to_owned()) };
+    let spend = Spend::new(1, 3, Some("key".to_owned()));
     let decisions = try_join_all((0..20).map(|_| gate.ask::<Budget>("atomic", &spend))).await?;
     same(&decisions.iter().flatten().map(|spent| spent.granted).sum::<u32>(), &3)?;
-    same(&gate.ask::<Budget>("another", &Spend { vouch: None, ..spend }).await?, &None)
+    same(&gate.ask::<Budget>("another", &Spend::new(1, 3, None)).await?, &None)
+}
+
+async fn the_database_can_serve_as_a_gate(
+    Platform { database, runtime, .. }: &Platform,
+) -> Outcome {
+    migrate(database.as_ref()).await?;
+    let spend = async |_| {
+        let gate: &dyn Gate = &SqlGate::new(Rc::clone(database), Rc::clone(runtime));
+        gate.ask::<Budget>("in-sql", &Spend::new(1, 5, Some("key".to_owned()))).await
+    };
+    let decisions = try_join_all((0..20).map(spend)).await?;
+    same(&decisions.iter().flatten().map(|spent| spent.granted).sum::<u32>(), &5)
 }
 
 async fn gate_hands_a_large_result_to_those_waiting(

@@ -6,6 +6,7 @@
 
 use async_trait::async_trait;
 use jiff::Timestamp;
+use serde::de::DeserializeOwned;
 
 use crate::StoreError;
 
@@ -89,6 +90,12 @@ impl From<&str> for Sql {
     }
 }
 
+impl From<&String> for Sql {
+    fn from(text: &String) -> Self {
+        Self::Text(text.clone())
+    }
+}
+
 impl<T: Into<Sql>> From<Option<T>> for Sql {
     fn from(value: Option<T>) -> Self {
         value.map_or(Self::Null, Into::into)
@@ -116,5 +123,11 @@ impl Row {
             Some(Sql::Integer(integer)) => Ok(*integer),
             _ => Err(StoreError::database(format_args!("column {column} holds no integer"))),
         }
+    }
+
+    /// # Errors
+    /// The column is missing, or holds something other than this type's JSON.
+    pub fn json<T: DeserializeOwned>(&self, column: usize) -> Result<T, StoreError> {
+        serde_json::from_str(self.text(column)?).map_err(StoreError::database)
     }
 }

@@ -7,6 +7,9 @@ use async_trait::async_trait;
 use futures_util::future::{Either, LocalBoxFuture, select};
 use jiff::Timestamp;
 
+/// How long a lease lasts unless it is renewed, and so how long a dead caller holds others up.
+pub const LEASE: Duration = Duration::from_secs(4);
+
 /// The services of a platform that are not storage.
 #[async_trait(?Send)]
 pub trait Runtime {
@@ -35,11 +38,11 @@ impl dyn Runtime + '_ {
         hex::encode(&self.random()[..12])
     }
 
-    /// The output of `work`, with `renew` run beside it often enough to keep a [lease](crate::gate::LEASE).
+    /// The output of `work`, with `renew` run beside it often enough to keep a [lease](LEASE).
     pub async fn renewing<T>(&self, work: impl Future<Output = T>, renew: impl AsyncFn()) -> T {
         let mut work = pin!(work);
         loop {
-            if let Some(output) = self.within(crate::gate::LEASE / 3, &mut work).await {
+            if let Some(output) = self.within(LEASE / 3, &mut work).await {
                 return output;
             }
             // A renewal is always seen through, so that it cannot overtake the release that follows.

@@ -11,7 +11,7 @@ use sitely_kv_adapters::gate::{
     LanedEvent, LanedHost, Machine, Outcome, Spend,
 };
 
-const PATIENCE: Duration = Duration::from_secs(5);
+const MAX_WAIT: Duration = Duration::from_secs(5);
 const UNLIMITED: HostLimits = HostLimits { interval: None, max_concurrent: 100 };
 
 fn config() -> ProptestConfig {
@@ -46,7 +46,7 @@ impl Stored<HostGate> {
         self.step(HostEvent::Acquire {
             caller: caller.to_string(),
             limits,
-            patience: PATIENCE,
+            patience: MAX_WAIT,
             queued,
         })
     }
@@ -93,14 +93,14 @@ proptest! {
                 host.release(id, false, None);
                 continue;
             }
-            let patience = PATIENCE.saturating_sub(Duration::from_millis(time - arrival));
-            match host.step(HostEvent::Acquire { caller: id.to_string(), limits: every(interval, max_concurrent), patience, queued: next == Next::Retry }) {
+            let max_wait = MAX_WAIT.saturating_sub(Duration::from_millis(time - arrival));
+            match host.step(HostEvent::Acquire { caller: id.to_string(), limits: every(interval, max_concurrent), patience: max_wait, queued: next == Next::Retry }) {
                 Admission::Granted => {
                     requests.push((time, time + duration));
                     agenda.extend((!dies).then_some((time + duration, Next::Release, id)));
                 }
                 Admission::Wait(wait) => {
-                    prop_assert!(!wait.is_zero() && wait <= patience);
+                    prop_assert!(!wait.is_zero() && wait <= max_wait);
                     agenda.insert((time + wait.as_millis().max(1) as u64 + lateness, Next::Retry, id));
                 }
                 refused => prop_assert!(matches!(refused, Admission::RateLimited(_))),
@@ -149,7 +149,7 @@ proptest! {
         let (mut budget, mut grants) = (Stored::<Budget>::default(), Vec::new());
         for (pause, units) in spends {
             budget.now_ms += pause;
-            let spend = Spend { units, per_minute, vouch: Some("key".into()) };
+            let spend = Spend::new(units, per_minute, Some("key".into()));
             let spent = budget.step(spend.clone()).unwrap();
             grants.push((budget.now_ms, spent.granted));
             if spent.granted < units {
@@ -296,7 +296,7 @@ fn a_host_without_lanes_is_stored_as_its_gate_alone() {
     let acquire = HostEvent::Acquire {
         caller: "a".to_owned(),
         limits: UNLIMITED,
-        patience: PATIENCE,
+        patience: MAX_WAIT,
         queued: false,
     };
     gate.step(acquire.clone());

@@ -1,14 +1,17 @@
 //! Builds the service, or a test program, for each host.
 
-use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
+use std::{fs, panic, thread};
 
 use anyhow::{Context, Result};
 use wasmparser::{Parser, Payload, Validator, WasmFeatures};
 
-use crate::shell::{command, root, run, target_dir};
-use crate::toolchain::{Toolchain, WASM_TARGET, cargo_program, npm_program, wasm_target_dir};
+use crate::Host;
+use crate::shell::{command, root, run, step, target_dir};
+use crate::toolchain::{
+    Toolchain, WASM_TARGET, npm_program, wasm_bindgen, wasm_target_dir, worker_build,
+};
 
 /// What to build for a wasm host.
 #[derive(Debug, Clone, Copy)]
@@ -43,14 +46,12 @@ impl Recipe {
     /// # Errors
     /// A tool cannot be had, or the build fails.
     pub fn worker(self) -> Result<PathBuf> {
-        let toolchain = Toolchain::wasm()?.with_node()?;
-        let mut build =
-            toolchain.wasm_command(cargo_program("worker-build", "worker-build", "worker")?)?;
+        let (toolchain, _, [worker_build, wasm_bindgen]) =
+            self.compile_beside_installs("wasm", [worker_build, wasm_bindgen])?;
+        // It finds the module compiled.
+        let mut build = toolchain.wasm_command(worker_build)?;
         // Without these, worker-build downloads its own.
-        build.env(
-            "WASM_BINDGEN_BIN",
-            cargo_program("wasm-bindgen-cli", "wasm-bindgen", "wasm-bindgen")?,
-        );
+        build.env("WASM_BINDGEN_BIN", wasm_bindgen);
         build.env("ESBUILD_BIN", npm_program("esbuild"));
         let folder = self.output()?;
         build
@@ -58,10 +59,30 @@ impl Recipe {
             .args(["--profile", "wasm", "--no-opt", "--out-dir"])
             .arg(&folder)
             .args([".", "--"]);
-        run(self.configure(&mut build))?;
+        step("Bundling the Worker", || run(self.configure(&mut build)))?;
         let module = folder.join("index_bg.wasm");
         fs::write(&module, without_names(&fs::read(&module)?)?)?;
         Ok(folder.join("index.js"))
+    }
+
+    /// Builds a Worker in the least time, unoptimised and without worker-build, and returns its entry
+    /// module. wrangler bundles it.
+    ///
+    /// # Errors
+    /// A tool cannot be had, or the build fails.
+    pub fn dev_worker(self) -> Result<PathBuf> {
+        let (_, module, [wasm_bindgen]) =
+            self.compile_beside_installs("wasm-dev", [wasm_bindgen])?;
+        let folder = self.output()?.with_extension("dev");
+        let mut generate = command(wasm_bindgen);
+        generate.arg(module).args(["--target", "module", "--out-name", "bindings", "--out-dir"]);
+        step("Writing the Worker's JavaScript", || run(generate.arg(&folder)))?;
+        // On Workers, a plain import of a wasm file gives its compiled module.
+        let bindings = folder.join("bindings.js");
+        fs::write(&bindings, fs::read_to_string(&bindings)?.replace("import source ", "import "))?;
+        let entry = folder.join("index.js");
+        fs::write(&entry, include_str!("dev-worker.js"))?;
+        Ok(entry)
     }
 
     /// Builds a Spin component, validates it, and returns its path.
@@ -69,21 +90,7 @@ impl Recipe {
     /// # Errors
     /// A tool cannot be had, the build fails, or the component is not valid.
     pub fn spin(self) -> Result<PathBuf> {
-        let mut build = Toolchain::wasm()?.wasm_command("cargo")?;
-        run(self.configure(build.args([
-            "build",
-            "--profile",
-            "wasm",
-            "--target",
-            WASM_TARGET,
-            "--package",
-            self.package,
-        ])))?;
-        let module = wasm_target_dir()
-            .join(WASM_TARGET)
-            .join("wasm")
-            .join(self.package.replace('-', "_"))
-            .with_extension("wasm");
+        let module = self.compile(&Toolchain::wasm()?, "wasm")?;
         let component =
             wit_component::ComponentEncoder::default().module(&fs::read(module)?)?.encode()?;
         Validator::new_with_features(WasmFeatures::all())
@@ -92,6 +99,39 @@ impl Recipe {
         let path = self.output()?.with_extension("wasm");
         fs::write(&path, component)?;
         Ok(path)
+    }
+
+    /// Returns the toolchain, the module and the tools' paths. The installs run meanwhile, since they
+    /// wait for the network and the compiler often leaves a core idle.
+    fn compile_beside_installs<const N: usize>(
+        self,
+        profile: &str,
+        tools: [fn() -> Result<PathBuf>; N],
+    ) -> Result<(Toolchain, PathBuf, [PathBuf; N])> {
+        thread::scope(|scope| {
+            let installs = tools.map(|install| scope.spawn(install));
+            let toolchain = Toolchain::wasm()?.with_bare_node()?;
+            let for_npm = toolchain.clone();
+            let npm = scope.spawn(move || for_npm.install_npm_packages(root()));
+            let module = self.compile(&toolchain, profile)?;
+            join(npm)?;
+            let mut paths = [const { PathBuf::new() }; N];
+            for (path, install) in paths.iter_mut().zip(installs) {
+                *path = join(install)?;
+            }
+            Ok((toolchain, module, paths))
+        })
+    }
+
+    fn compile(self, toolchain: &Toolchain, profile: &str) -> Result<PathBuf> {
+        let mut build = toolchain.wasm_command("cargo")?;
+        build.args(["build", "--profile", profile, "--target", WASM_TARGET]);
+        self.configure(build.args(["--package", self.package]));
+        step(&format!("Compiling {} with the {profile} profile", self.package), || {
+            run(&mut build)
+        })?;
+        let name = self.package.replace('-', "_");
+        Ok(wasm_target_dir().join(WASM_TARGET).join(profile).join(name).with_extension("wasm"))
     }
 
     fn configure(self, build: &mut Command) -> &mut Command {
@@ -106,6 +146,10 @@ impl Recipe {
         fs::create_dir_all(&dist)?;
         Ok(dist.join(self.name))
     }
+}
+
+fn join<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
+    thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
 }
 
 /// Function names are a tenth of a bundle. Cargo's `strip` would also take a section that wasm-bindgen reads.
@@ -127,6 +171,18 @@ fn without_names(module: &[u8]) -> Result<Vec<u8>> {
 /// # Errors
 /// The build fails.
 pub fn native(selection: &[&str]) -> Result<PathBuf> {
-    run(command("cargo").arg("build").args(selection))?;
+    step("Compiling sitely", || run(command("cargo").arg("build").args(selection)))?;
     Ok(target_dir().join("debug").join(format!("sitely{}", std::env::consts::EXE_SUFFIX)))
+}
+
+/// Builds what is deployed to `host`, and returns its path.
+///
+/// # Errors
+/// A tool cannot be had, or the build fails.
+pub fn for_host(host: Host) -> Result<PathBuf> {
+    match host {
+        Host::Worker => Recipe::WORKER.worker(),
+        Host::Spin => Recipe::SPIN.spin(),
+        Host::Native => native(&["--package", "sitely"]),
+    }
 }

@@ -2,6 +2,7 @@
 //! end-to-end tests share it.
 
 pub mod build;
+pub mod fixtures;
 pub mod server;
 pub mod shell;
 pub mod toolchain;

@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use xtask::Host;
-use xtask::build::{self, Recipe};
+use xtask::build;
 use xtask::shell::{command, run_to_stdout};
 
 /// Sets up, builds, runs and checks sitely.
@@ -48,7 +48,7 @@ fn main() -> ExitCode {
         Task::Bench { json } => run_outside_ci("bench", json.then_some("--json")),
         Task::Soak { filter } => run_outside_ci("soak", filter.as_deref()),
         Task::Schemas => tasks::schemas::run(),
-        Task::Build { host } => build_for(host).map(|path| println!("{}", path.display())),
+        Task::Build { host } => build::for_host(host).map(|path| println!("{}", path.display())),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     eprintln!("error: {error:#}");
@@ -59,12 +59,4 @@ fn run_outside_ci(target: &str, argument: Option<&str>) -> anyhow::Result<()> {
     run_to_stdout(
         command("cargo").args(["test", "--workspace", "--test", target, "--"]).args(argument),
     )
-}
-
-fn build_for(host: Host) -> anyhow::Result<std::path::PathBuf> {
-    match host {
-        Host::Worker => Recipe::WORKER.worker(),
-        Host::Spin => Recipe::SPIN.spin(),
-        Host::Native => build::native(&["--package", "sitely"]),
-    }
 }

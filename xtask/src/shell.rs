@@ -4,6 +4,7 @@ use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
@@ -38,6 +39,18 @@ pub fn command(program: impl AsRef<OsStr>) -> Command {
         command.env_remove(name);
     }
     command
+}
+
+/// Says on standard error that `work` starts, and how long it took.
+///
+/// # Errors
+/// That of `work`.
+pub fn step<T>(title: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    eprintln!("==> {title}");
+    let started = Instant::now();
+    let done = work()?;
+    eprintln!("==> {title}: done in {} s", started.elapsed().as_secs());
+    Ok(done)
 }
 
 /// Runs a command to its end, with all its output on standard error.

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use sitely_e2e::corpus::Page;
 use xtask::server::{Server, client, free_port};
-use xtask::shell::{corpus, output, root, run, target_dir};
+use xtask::shell::{corpus, output, root, target_dir};
 use xtask::toolchain::Toolchain;
 
 use crate::{TIMED_PASSES, WARM_UP_PASSES, median};
@@ -16,9 +16,7 @@ fn toolchain() -> Toolchain {
 
 /// What metascraper and cheerio reach.
 pub fn on_node() -> Value {
-    if !root().join("e2e/peers/node_modules").exists() {
-        run(toolchain().command("npm").unwrap().args(["ci", "--prefix", "e2e/peers"])).unwrap();
-    }
+    toolchain().install_npm_packages(&root().join("e2e/peers")).unwrap();
     let figures = output(
         toolchain().command("node").unwrap().arg("e2e/peers/node.ts").arg(corpus().unwrap()),
     );

@@ -1,83 +1,141 @@
-//! The TypeScript client and the OpenAPI document, against the real Worker.
+//! The TypeScript client, the OpenAPI document and a client made from it, against the real Worker.
 
 use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
+use libtest_mimic::Trial;
 use sitely_e2e::browser::{self, Browser};
 use sitely_e2e::deployment::{ADMIN_SECRET, Deployment, build};
 use sitely_e2e::origin::Reply;
+use sitely_e2e::trial;
 use tempfile::TempDir;
 use xtask::Host;
 use xtask::shell::root;
-use xtask::toolchain::Toolchain;
+use xtask::toolchain::{Toolchain, npm_program, python_program};
 
 use crate::{product, titled};
 
-pub fn its_tests_pass_and_its_package_works() {
-    let (service, toolchain) =
-        (Deployment::start(Host::Worker, &[]), Toolchain::default().with_node().unwrap());
-    serve_pages(&service);
-    let run = |folder: &Path, program: &Path, arguments: &[&str]| {
+pub fn trials() -> [Trial; 3] {
+    let named = |name: &str, obstacle, test: fn(&Project)| {
+        trial(format!("worker::client::{name}"), obstacle, move || test(&Project::start()))
+    };
+    [
+        named("its_tests_pass_and_its_package_works", None, its_tests_pass_and_its_package_works),
+        named("it_works_from_another_origin", browser::obstacle(), it_works_from_another_origin),
+        named("a_generated_python_client_works", None, a_generated_python_client_works),
+    ]
+}
+
+/// A user's empty project, and a deployment for it to call.
+struct Project {
+    service: Deployment,
+    folder: TempDir,
+    toolchain: Toolchain,
+}
+
+impl Project {
+    fn start() -> Self {
+        let service = Deployment::start(Host::Worker, &[]);
+        serve_pages(&service);
+        let toolchain = Toolchain::default().with_node().unwrap();
+        Self { service, folder: TempDir::new().unwrap(), toolchain }
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        fs::write(self.folder.path().join(name), text).unwrap();
+    }
+
+    fn copy(&self, file: &str) {
+        let source = root().join(file);
+        fs::copy(&source, self.folder.path().join(source.file_name().unwrap())).unwrap();
+    }
+
+    /// What the program printed.
+    fn run(&self, program: impl AsRef<Path>, arguments: &[&str]) -> String {
         let settings = [
-            ("SITELY_URL", service.url()),
-            ("SITELY_KEY", &service.key),
+            ("SITELY_URL", self.service.url()),
+            ("SITELY_KEY", &self.service.key),
             ("ADMIN_SECRET", ADMIN_SECRET),
         ];
-        let output = toolchain
-            .command(program)
-            .unwrap()
-            .current_dir(folder)
-            .args(arguments)
-            .envs(settings)
-            .output()
-            .unwrap();
+        let mut command = self.toolchain.command(program.as_ref()).unwrap();
+        let output =
+            command.current_dir(&self.folder).args(arguments).envs(settings).output().unwrap();
         let printed = String::from_utf8(output.stdout).unwrap();
-        assert!(
-            output.status.success(),
-            "{arguments:?}:\n{printed}{}",
-            String::from_utf8_lossy(&output.stderr)
-        );
+        let errors = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success(), "{arguments:?}:\n{printed}{errors}");
         printed
-    };
-    let (node, npm, tools) =
-        (Path::new("node"), Path::new("npm"), root().join("node_modules/.bin"));
-    assert!(
-        run(root(), node, &["--test", "--test-reporter=tap", "client/test/client.test.ts"])
-            .contains("# pass 10")
+    }
+
+    fn install_the_client(&self) {
+        // Packing compiles into `client/dist`.
+        static PACKING: std::sync::Mutex<()> = std::sync::Mutex::new(());
+        let _lock = PACKING.lock();
+        let packed =
+            self.run("npm", &["pack", root().join("client").to_str().unwrap(), "--silent"]);
+        self.write("package.json", r#"{"type": "module"}"#);
+        self.run("npm", &["install", "--offline", "--no-audit", packed.trim()]);
+    }
+}
+
+fn its_tests_pass_and_its_package_works(project: &Project) {
+    let tests = root().join("client/test/client.test.ts");
+    let report = project.run("node", &["--test", "--test-reporter=tap", tests.to_str().unwrap()]);
+    assert!(report.contains("# pass 10"));
+
+    project.install_the_client();
+    let readme =
+        fs::read_to_string(project.folder.path().join("node_modules/sitely/README.md")).unwrap();
+    project.write("example.js", readme.split("```js").nth(1).unwrap().split("```").next().unwrap());
+    assert_eq!(project.run("node", &["example.js"]), "Lighthouse\nlive Lighthouse\n");
+
+    project.write("sites.ts", &project.run(build(Host::Native), &["types"]));
+    project.copy("client/test/types.ts");
+    project.copy("client/test/released.ts");
+    project.run(
+        npm_program("tsc"),
+        &[
+            "--noEmit",
+            "--strict",
+            "--module",
+            "nodenext",
+            "--target",
+            "es2022",
+            "types.ts",
+            "released.ts",
+        ],
     );
 
-    let empty = TempDir::new().unwrap();
-    let (folder, write) =
-        (empty.path(), |name: &str, text: &str| fs::write(empty.path().join(name), text).unwrap());
-    let packed = run(
-        root(),
-        npm,
-        &["pack", "./client", "--silent", "--pack-destination", folder.to_str().unwrap()],
-    );
-    write("package.json", r#"{"type": "module"}"#);
-    run(folder, npm, &["install", "--offline", "--no-audit", packed.trim()]);
-    let readme = fs::read_to_string(folder.join("node_modules/sitely/README.md")).unwrap();
-    write("example.js", readme.split("```js").nth(1).unwrap().split("```").next().unwrap());
-    assert_eq!(run(folder, node, &["example.js"]), "Lighthouse\nlive Lighthouse\n");
-
-    write("sites.ts", &run(folder, &build(Host::Native), &["types"]));
-    write("types.ts", &fs::read_to_string(root().join("client/test/types.ts")).unwrap());
-    run(
-        folder,
-        &tools.join("tsc"),
-        &["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022", "types.ts"],
-    );
-
-    write("served.json", &service.visit("/openapi.json").ok().to_string());
-    write("printed.json", &run(folder, &build(Host::Native), &["openapi"]));
+    project.write("served.json", &project.service.visit("/openapi.json").ok().to_string());
+    project.write("printed.json", &project.run(build(Host::Native), &["openapi"]));
     for document in ["served.json", "printed.json"] {
-        assert!(run(folder, &tools.join("validate-api"), &[document]).contains("\"valid\": true"));
+        assert!(project.run(npm_program("validate-api"), &[document]).contains("\"valid\": true"));
     }
-    match browser::obstacle() {
-        Some(reason) => eprintln!("skipped the client in a browser: {reason}"),
-        None => it_works_from_another_origin(&service, &folder.join("node_modules/sitely/dist")),
-    }
+}
+
+fn a_generated_python_client_works(project: &Project) {
+    let generator =
+        python_program("xtask/pins/openapi-python-client.txt", "openapi-python-client").unwrap();
+    // The default hooks only format the code.
+    project.write("config.json", r#"{"post_hooks": []}"#);
+    let url = format!("{}/openapi.json", project.service.url());
+    project.run(
+        &generator,
+        &[
+            "generate",
+            "--url",
+            &url,
+            "--config=config.json",
+            "--meta=none",
+            "--output-path=sitely_client",
+            "--fail-on-warning",
+        ],
+    );
+    project.copy("e2e/tests/hosts/generated_client.py");
+    assert_eq!(
+        project.run(generator.with_file_name("python"), &["generated_client.py"]),
+        "success Kettle\nLighthouse\nlive Cards\n"
+    );
 }
 
 fn serve_pages(service: &Deployment) {
@@ -102,7 +160,10 @@ fn serve_pages(service: &Deployment) {
     service.origin.serve("https://en.wikipedia.org/wiki/Lighthouse", Reply::html(article));
 }
 
-fn it_works_from_another_origin(service: &Deployment, dist: &Path) {
+fn it_works_from_another_origin(project: &Project) {
+    project.install_the_client();
+    let (service, dist) =
+        (&project.service, project.folder.path().join("node_modules/sitely/dist"));
     for file in fs::read_dir(dist).unwrap().map(Result::unwrap) {
         let script =
             Reply::html(fs::read(file.path()).unwrap()).header("content-type", "text/javascript");

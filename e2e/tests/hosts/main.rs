@@ -74,16 +74,8 @@ fn main() {
         vec![trial("spin::the_component_builds_and_is_valid".to_owned(), None, || {
             assert!(build(Host::Spin).is_file())
         })];
-    trials.push(trial(
-        "worker::client::its_tests_pass_and_its_package_works".to_owned(),
-        None,
-        client::its_tests_pass_and_its_package_works,
-    ));
-    trials.push(trial(
-        "worker::upgrade::durable_objects_of_format_1_open_whole".to_owned(),
-        None,
-        upgrade::durable_objects_of_format_1_open_whole,
-    ));
+    trials.extend(client::trials());
+    trials.extend(upgrade::trials());
     for host in HOSTS {
         // The last test to let go of the deployment stops it.
         let deployment = Arc::new(LazyLock::new(move || Deployment::start(host, &[])));

@@ -4,15 +4,13 @@ use sitely_e2e::deployment::{ADMIN_SECRET, Deployment};
 use sitely_e2e::origin::Reply;
 use sitely_site::folder::{find_packages, fixture_path, load};
 use xtask::Host;
-use xtask::shell::{command, root, run, target_dir};
+use xtask::shell::{command, root, run};
+use xtask::toolchain::python_program;
 
 const CHECKS: &str = "not_a_server_error,status_code_conformance,content_type_conformance,response_headers_conformance,response_schema_conformance";
 
 pub fn schemathesis() {
-    let environment = target_dir().join("schemathesis");
-    run(command("python3").args(["-m", "venv"]).arg(&environment)).unwrap();
-    run(command(environment.join("bin/pip")).args(["install", "--quiet", "schemathesis>=4,<5"]))
-        .unwrap();
+    let program = python_program("xtask/pins/schemathesis.txt", "schemathesis").unwrap();
     let service = Deployment::start(
         Host::Native,
         &[("FETCH_DEFAULT_RPS", "1000"), ("FETCH_MAX_RPS", "1000")],
@@ -35,7 +33,7 @@ pub fn schemathesis() {
         format!("--header=Authorization: Bearer {}", service.key),
         format!("--header=X-Admin-Secret: {ADMIN_SECRET}"),
     ];
-    let mut fuzz = command(environment.join("bin/schemathesis"));
+    let mut fuzz = command(program);
     fuzz.current_dir(service.state())
         .args(["run", &format!("{}/openapi.json", service.url()), "--checks", CHECKS])
         .args(headers);

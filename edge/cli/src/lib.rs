@@ -2,23 +2,21 @@
 //! It exits with 0 on success, 1 on a failed result and 2 on wrong usage.
 
 mod author;
-mod describe;
-mod extract;
-mod listen;
-mod local;
-mod packages;
-mod read;
-mod replay;
-mod saved;
-mod select;
-mod serve;
-mod transport;
+mod base;
+mod commands;
+mod host;
 
-use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 use sitely_site::Package;
+
+use crate::base::{Usage, print};
+use crate::commands::{
+    build, check, describe, explain, extract, init, publish, read, replay, select, serve, snapshot,
+    test,
+};
+use crate::host::folders::Folders;
 
 /// Turns a URL into structured data.
 #[derive(Parser)]
@@ -33,19 +31,19 @@ enum Command {
     /// Prints the card that each app draws for a URL, with advice. Exits with 1 on an error
     Cards(read::CardsArgs),
     /// Makes the folder NAME, with a working site package
-    Init(author::init::Args),
+    Init(init::Args),
     /// Saves a page as a fixture of the package, and declares it
-    Snapshot(author::snapshot::Args),
+    Snapshot(snapshot::Args),
     /// Shows each field's source and steps, and where a value was lost
-    Explain(author::explain::Args),
+    Explain(explain::Args),
     /// Writes the package's dist/
-    Build(author::Folders),
+    Build(Folders),
     /// Runs the package's checks on its fixtures
-    Test(author::test::Args),
+    Test(test::Args),
     /// Fetches the fixtures' URLs again, and reports drift
-    Check(author::live::Args),
+    Check(check::Args),
     /// Runs the checks, and installs the package on a running service
-    Publish(author::publish::Args),
+    Publish(publish::Args),
     /// Prints the OpenAPI document of the service
     Openapi(describe::OpenapiArgs),
     /// Prints each site's TypeScript types, for the client
@@ -60,22 +58,6 @@ enum Command {
     Replay(replay::Args),
 }
 
-/// Marks an error as the command line's fault.
-#[derive(Debug)]
-struct Usage(String);
-
-impl std::fmt::Display for Usage {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Usage {}
-
-fn usage(error: impl std::fmt::Display) -> anyhow::Error {
-    Usage(error.to_string()).into()
-}
-
 /// Runs the program, with these packages beside the bundled ones. They may be written in Rust.
 pub fn run_with(own: Vec<Package>) -> ExitCode {
     let outcome = match Command::parse() {
@@ -83,13 +65,13 @@ pub fn run_with(own: Vec<Package>) -> ExitCode {
         Command::Extract(args) => extract::run(&args, own),
         Command::Read(args) => read::read(&args),
         Command::Cards(args) => read::cards(&args),
-        Command::Init(args) => author::init::run(&args),
-        Command::Snapshot(args) => author::snapshot::run(&args),
-        Command::Explain(args) => author::explain::run(&args),
-        Command::Build(folders) => author::dist::run(&folders),
-        Command::Test(args) => author::test::run(&args),
-        Command::Check(args) => author::live::run(&args),
-        Command::Publish(args) => author::publish::run(&args),
+        Command::Init(args) => init::run(&args),
+        Command::Snapshot(args) => snapshot::run(&args),
+        Command::Explain(args) => explain::run(&args),
+        Command::Build(folders) => build::run(&folders),
+        Command::Test(args) => test::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Publish(args) => publish::run(&args),
         Command::Openapi(args) => describe::openapi(&args, own),
         Command::Types(args) => describe::types(&args, own),
         Command::Schema => print(sitely_site::DEFINITION_SCHEMA.trim_end()),
@@ -104,21 +86,4 @@ pub fn run_with(own: Vec<Package>) -> ExitCode {
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     eprintln!("error: {error:#}");
     ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
-}
-
-fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
-    print(&serde_json::to_string_pretty(value)?)
-}
-
-/// A reader that stops early, as `head` does, is no error.
-fn print(text: &str) -> anyhow::Result<()> {
-    match writeln!(std::io::stdout().lock(), "{text}") {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
-    }
-}
-
-fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    tokio::task::LocalSet::new().block_on(&runtime, work)
 }

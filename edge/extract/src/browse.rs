@@ -3,9 +3,9 @@
 use selectors::context::SelectorCaches;
 use serde_json::Value;
 
-use crate::evaluate::Evaluator;
+use crate::dom::node::{Node, NodeKind};
 use crate::limits::Budget;
-use crate::node::{Node, NodeKind};
+use crate::query::evaluate::Evaluator;
 use crate::tree::{Document, TreeNode};
 use crate::{LimitError, Limits, Selector, Take};
 

@@ -8,7 +8,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Decoder, Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252, X_USER_DEFINED};
 use html5ever::TokenizerResult;
 
-use crate::tokenizer::{
+use crate::markup::tokenizer::{
     LocalName, LocalNameHash, Namespace, StartTag, Token, TokenSink, Tokenizer,
 };
 use crate::tree;
@@ -149,7 +149,7 @@ fn declared_by(meta: &StartTag<'_>) -> Option<&'static Encoding> {
     })
 }
 
-/// html5ever has the standard's forgiving reading of this, and offers it only as a parser event.
+/// html5ever has the standard's lenient reading of this, and offers it only as a parser event.
 fn charset_in_content_type(content: &str) -> Option<&'static Encoding> {
     let parser = tree::parser();
     let meta =

@@ -19,19 +19,15 @@
 
 mod browse;
 mod charset;
-mod content;
-mod evaluate;
+mod dom;
 mod extraction;
 mod json_ld;
 mod limits;
-mod microdata;
-mod node;
-mod plan;
-mod search;
+mod markup;
+mod query;
 mod selector;
 mod source;
 mod stream;
-mod tokenizer;
 mod tree;
 
 pub use browse::{Element, Tree};
@@ -39,7 +35,7 @@ pub use charset::decode;
 pub use extraction::{Driver, Extracted, Extraction, Options, Report};
 pub use json_ld::{JsonLd, JsonLdNode};
 pub use limits::{LimitError, Limits};
-pub use plan::{Match, Matches, Plan, Query, Take};
+pub use query::plan::{Match, Matches, Plan, Query, Take};
 pub use selector::{Selector, SelectorError};
 pub use source::{Source, SourceReader, SourceTag};
 pub use stream::ReplayReason;

@@ -7,8 +7,8 @@ use futures_util::future::join;
 use sitely_kv_adapters::gate::{Admission, HostEvent, HostLimits, LanedEvent, LanedHost, Outcome};
 use sitely_kv_adapters::{Platform, after, elapsed};
 
-use crate::room::Room;
-use crate::{Errand, Failure, FailureKind, Fetcher};
+use crate::capacity::FetchCapacity;
+use crate::{Failure, FailureKind, FetchPurpose, Fetcher};
 
 /// For a site that throttles without saying for how long.
 const DEFAULT_PAUSE: Duration = Duration::from_secs(60);
@@ -19,7 +19,7 @@ pub(crate) struct Permit<'p> {
     platform: &'p Platform,
     host: &'p str,
     lane: Option<(String, HostLimits)>,
-    pub(crate) room: Rc<Room>,
+    pub(crate) capacity: Rc<FetchCapacity>,
 }
 
 impl Fetcher<'_> {
@@ -30,15 +30,16 @@ impl Fetcher<'_> {
         host: &'p str,
         limits: HostLimits,
         lane: Option<(String, HostLimits)>,
-        patience: Duration,
+        max_wait: Duration,
     ) -> Result<Permit<'p>, Failure> {
         let runtime = &self.platform.runtime;
-        let room = Rc::new(Room::new(self.platform, self.settings));
-        let permit = Permit { platform: self.platform, host, lane, room };
-        let (give_up_at, mut queued) = (after(runtime.now(), patience), false);
+        let capacity = Rc::new(FetchCapacity::new(self.platform, self.settings));
+        let permit = Permit { platform: self.platform, host, lane, capacity };
+        let (give_up_at, mut queued) = (after(runtime.now(), max_wait), false);
         loop {
-            let patience = elapsed(runtime.now(), give_up_at);
-            let acquire = HostEvent::Acquire { caller: permit.caller(), limits, patience, queued };
+            let max_wait = elapsed(runtime.now(), give_up_at);
+            let acquire =
+                HostEvent::Acquire { caller: permit.caller(), limits, patience: max_wait, queued };
             let wait = match permit.tell(acquire).await.ok_or_else(Failure::gate_unavailable)? {
                 Admission::Wait(wait) => wait,
                 Admission::RateLimited(wait) => {
@@ -53,7 +54,7 @@ impl Fetcher<'_> {
                     return Err(Failure::new(FailureKind::CircuitOpen, message).retry_after(wait));
                 }
                 Admission::Granted => {
-                    let placed = permit.room.enter().await;
+                    let placed = permit.capacity.enter().await;
                     if placed == Some(true) {
                         return Ok(permit);
                     }
@@ -61,7 +62,7 @@ impl Fetcher<'_> {
                         .tell(HostEvent::Release { caller: permit.caller(), outcome: None })
                         .await;
                     placed.ok_or_else(Failure::gate_unavailable)?;
-                    if patience.is_zero() {
+                    if max_wait.is_zero() {
                         let limit = self.settings.max_in_flight;
                         let message = format_args!(
                             "the service is at its limit of {limit} extractions at once (SERVER_MAX_INFLIGHT_EXTRACTIONS)"
@@ -69,7 +70,7 @@ impl Fetcher<'_> {
                         return Err(Failure::new(FailureKind::Overloaded, message)
                             .retry_after(Duration::from_secs(1)));
                     }
-                    CAPACITY_POLL.min(patience)
+                    CAPACITY_POLL.min(max_wait)
                 }
             };
             runtime.sleep(wait).await;
@@ -82,7 +83,7 @@ impl Permit<'_> {
     /// Holds the permit while `request` runs, then gives it back with the outcome.
     pub(crate) async fn spend_on<T>(
         self,
-        errand: Errand,
+        purpose: FetchPurpose,
         request: impl Future<Output = Result<T, Failure>>,
     ) -> Result<T, Failure> {
         let result = self
@@ -101,22 +102,22 @@ impl Permit<'_> {
                         .or((failure.kind == FailureKind::RateLimited).then_some(DEFAULT_PAUSE)),
                 }
             });
-        let told = if errand.counts_for_breaker() {
+        let told = if purpose.counts_for_breaker() {
             Some(outcome.unwrap_or_default())
         } else {
             outcome.filter(|outcome| outcome.pause.is_some())
         };
         let release = HostEvent::Release { caller: self.caller(), outcome: told };
-        join(self.tell(release), self.room.leave()).await;
+        join(self.tell(release), self.capacity.leave()).await;
         result.map_err(|failure| failure.retry_after(outcome.and_then(|outcome| outcome.pause)))
     }
 
     async fn tell(&self, event: HostEvent) -> Option<Admission> {
         let event = LanedEvent { event, lane: self.lane.clone() };
-        self.platform.forgive(self.platform.gate.ask::<LanedHost>(self.host, &event).await)
+        self.platform.ok_or_log(self.platform.gate.ask::<LanedHost>(self.host, &event).await)
     }
 
     fn caller(&self) -> String {
-        self.room.caller.clone()
+        self.capacity.caller.clone()
     }
 }

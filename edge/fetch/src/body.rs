@@ -5,7 +5,7 @@ use std::rc::Rc;
 use bytes::Bytes;
 use futures_util::StreamExt;
 
-use crate::room::Room;
+use crate::capacity::FetchCapacity;
 use crate::{ByteStream, Failure, FailureKind, TransportError};
 
 /// A decompressed body, read chunk by chunk. Dropping it ends the download.
@@ -13,12 +13,12 @@ pub struct Body {
     chunks: ByteStream,
     received: usize,
     max_bytes: usize,
-    room: Rc<Room>,
+    capacity: Rc<FetchCapacity>,
 }
 
 impl Body {
-    pub(crate) fn new(chunks: ByteStream, max_bytes: usize, room: Rc<Room>) -> Self {
-        Self { chunks, received: 0, max_bytes, room }
+    pub(crate) fn new(chunks: ByteStream, max_bytes: usize, capacity: Rc<FetchCapacity>) -> Self {
+        Self { chunks, received: 0, max_bytes, capacity }
     }
 
     /// The first `limit` bytes, or the whole body if it is shorter.
@@ -38,7 +38,7 @@ impl Body {
     /// The next chunk, or `None` at the end.
     ///
     /// # Errors
-    /// The connection broke, there is no room for more, or the body goes on past the cap. Everything up to the cap comes first.
+    /// The connection broke, there is no capacity for more, or the body goes on past the cap. Everything up to the cap comes first.
     pub async fn next(&mut self) -> Result<Option<Bytes>, Failure> {
         let Self { received, max_bytes, .. } = *self;
         if received > max_bytes {
@@ -47,7 +47,7 @@ impl Body {
             );
             return Err(Failure::new(FailureKind::ResponseTooLarge, message));
         }
-        self.room.grow_past(received).await?;
+        self.capacity.grow_past(received).await?;
         let chunk = self.chunks.next().await.transpose().map_err(|error| match error {
             TransportError::Encoding(cause) => Failure::new(
                 FailureKind::BadResponse,

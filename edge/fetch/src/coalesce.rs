@@ -20,6 +20,7 @@ const POLL: (Duration, Duration) = (Duration::from_millis(25), Duration::from_mi
 ///
 /// # Errors
 /// The work fails, `deadline` passes while waiting, or the gate is down.
+#[doc(hidden)]
 pub async fn coalesce<T: Serialize + DeserializeOwned>(
     platform: &Platform,
     key: &str,
@@ -28,7 +29,7 @@ pub async fn coalesce<T: Serialize + DeserializeOwned>(
 ) -> Result<T, Failure> {
     let runtime = &platform.runtime;
     let (caller, started) = (runtime.random_id(), runtime.now());
-    let tell = async |event| platform.forgive(platform.gate.ask::<Flight>(key, &event).await);
+    let tell = async |event| platform.ok_or_log(platform.gate.ask::<Flight>(key, &event).await);
     let mut awaiting = None;
     loop {
         match tell(FlightEvent::Join { caller: caller.clone(), awaiting: awaiting.take() })

@@ -11,9 +11,9 @@ const MAX_COOKIES: usize = 50;
 const MAX_COOKIE_BYTES: usize = 4096;
 
 #[derive(Default)]
-pub(crate) struct CookieJar(Vec<Kept>);
+pub(crate) struct CookieJar(Vec<StoredCookie>);
 
-struct Kept {
+struct StoredCookie {
     name: String,
     value: String,
     domain: String,
@@ -38,7 +38,7 @@ impl CookieJar {
                 continue;
             }
             let folder = url.path().rsplit_once('/').map_or("", |(folder, _)| folder);
-            let kept = Kept {
+            let stored = StoredCookie {
                 name: cookie.name().to_owned(),
                 value: cookie.value().to_owned(),
                 with_subdomains: domain.is_some(),
@@ -52,7 +52,7 @@ impl CookieJar {
                 secure: cookie.secure().unwrap_or(false),
             };
             self.0.retain(|own| {
-                (&own.name, &own.domain, &own.path) != (&kept.name, &kept.domain, &kept.path)
+                (&own.name, &own.domain, &own.path) != (&stored.name, &stored.domain, &stored.path)
             });
             let has_passed = || {
                 cookie
@@ -62,26 +62,26 @@ impl CookieJar {
             if !cookie.max_age().map_or_else(has_passed, |age| !age.is_positive())
                 && self.0.len() < MAX_COOKIES
             {
-                self.0.push(kept);
+                self.0.push(stored);
             }
         }
     }
 
     pub(crate) fn add_to(&self, headers: &mut HeaderMap, url: &Url) {
         let host = url.host_str().unwrap_or_default();
-        let applies = |kept: &&Kept| {
-            (kept.domain == host || kept.with_subdomains && is_subdomain(host, &kept.domain))
+        let applies = |stored: &&StoredCookie| {
+            (stored.domain == host || stored.with_subdomains && is_subdomain(host, &stored.domain))
                 && url
                     .path()
-                    .strip_prefix(&kept.path)
+                    .strip_prefix(&stored.path)
                     .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-                && (!kept.secure || url.scheme() == "https")
+                && (!stored.secure || url.scheme() == "https")
         };
         let pairs: Vec<_> = self
             .0
             .iter()
             .filter(applies)
-            .map(|kept| format!("{}={}", kept.name, kept.value))
+            .map(|stored| format!("{}={}", stored.name, stored.value))
             .collect();
         let line = HeaderValue::try_from(pairs.join("; ")).ok().filter(|line| !line.is_empty());
         headers.extend(line.map(|line| (header::COOKIE, line)));

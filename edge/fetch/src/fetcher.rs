@@ -9,10 +9,10 @@ use sitely_kv_adapters::gate::HostLimits;
 use sitely_kv_adapters::{Platform, elapsed};
 use url::Url;
 
+use crate::capacity::FetchCapacity;
 use crate::cookies::CookieJar;
-use crate::room::Room;
 use crate::{
-    Body, Errand, Failure, FailureKind, FetchRequest, FetchSettings, Fetched, Outbound, Pace,
+    Body, Failure, FailureKind, FetchPurpose, FetchRequest, FetchSettings, Fetched, Outbound, Pace,
     Terms, Transport, TransportError,
 };
 
@@ -20,7 +20,7 @@ use crate::{
 const RETRY_DELAYS: [Duration; 3] =
     [Duration::from_millis(250), Duration::from_secs(1), Duration::from_secs(4)];
 /// How long a single request waits for its host.
-const PATIENCE: Duration = Duration::from_secs(5);
+const MAX_WAIT: Duration = Duration::from_secs(5);
 /// No waiting eats into the last of the time, so that the request waited for has a chance.
 const RESERVE: Duration = Duration::from_secs(1);
 /// For a host with no stated pace.
@@ -65,7 +65,7 @@ impl Fetcher<'_> {
             };
             let jitter = 0.75 + f64::from(self.platform.runtime.random()[0]) / 510.0;
             let delay = delay.mul_f64(jitter).max(failure.retry_after.unwrap_or_default());
-            if delay + RESERVE > self.remaining() || delay > PATIENCE {
+            if delay + RESERVE > self.remaining() || delay > MAX_WAIT {
                 return Err(failure);
             }
             self.platform.runtime.sleep(delay).await;
@@ -99,25 +99,26 @@ impl Fetcher<'_> {
                 );
                 return Err(Failure::new(FailureKind::OutsideOrigins, message));
             }
-            let crawl_delay = if terms.errand.obeys_robots() {
+            let crawl_delay = if terms.purpose().obeys_robots() {
                 self.check_robots(&url, request, terms).await?
             } else {
                 None
             };
             let host = url.host_str().unwrap_or_default().trim_end_matches('.');
-            let limits = |pace| self.limits(pace, terms.errand, crawl_delay);
+            let limits = |pace| self.limits(pace, terms.purpose(), crawl_delay);
             let (host_pace, lane) = match terms.lane.map(|lane| lane(&url)) {
                 Some(lane) => (lane.host_pace, Some((lane.name, limits(lane.pace)))),
                 None => (request.pace, None),
             };
-            let permit = self.admit(host, limits(host_pace), lane, self.patience(request)?).await?;
+            let permit = self.admit(host, limits(host_pace), lane, self.max_wait(request)?).await?;
 
             let mut headers = request.headers.clone();
             cookies.add_to(&mut headers, &url);
             request.validators.inspect(|validators| validators.add_to(&mut headers, &url));
-            let room = Rc::clone(&permit.room);
+            let capacity = Rc::clone(&permit.capacity);
             let exchange = async {
-                let fetched = self.send(&url, headers, public_only, terms.errand, room).await?;
+                let fetched =
+                    self.send(&url, headers, public_only, terms.purpose(), capacity).await?;
                 let Some(next) = fetched.redirect_target()? else {
                     fetched.check_encoding()?;
                     let redirects = redirects.clone();
@@ -129,7 +130,7 @@ impl Fetcher<'_> {
             let started = runtime.now();
             // Boxed, since each future that it is passed to would hold two more copies of it.
             match permit
-                .spend_on(terms.errand, self.in_time(host, time_left, Box::pin(exchange)))
+                .spend_on(terms.purpose(), self.in_time(host, time_left, Box::pin(exchange)))
                 .await?
             {
                 Hop::Read(output) => return Ok(output),
@@ -152,24 +153,22 @@ impl Fetcher<'_> {
         elapsed(self.platform.runtime.now(), self.deadline)
     }
 
-    fn patience(&self, request: &FetchRequest<'_>) -> Result<Duration, Failure> {
+    fn max_wait(&self, request: &FetchRequest<'_>) -> Result<Duration, Failure> {
         match self.remaining() {
             Duration::ZERO => Err(Failure::new(
                 FailureKind::Timeout,
                 "the request's time ran out (REQUEST_TIMEOUT_MS)",
             )),
-            remaining => Ok(remaining.saturating_sub(RESERVE).min(if request.patient {
-                Duration::MAX
-            } else {
-                PATIENCE
-            })),
+            remaining => Ok(remaining
+                .saturating_sub(RESERVE)
+                .min(if request.waits_until_deadline() { Duration::MAX } else { MAX_WAIT })),
         }
     }
 
     fn limits(
         &self,
         pace: Option<Pace>,
-        errand: Errand,
+        purpose: FetchPurpose,
         crawl_delay: Option<Duration>,
     ) -> HostLimits {
         let rate = pace
@@ -179,7 +178,7 @@ impl Fetcher<'_> {
             .unwrap_or(Duration::MAX)
             .max(crawl_delay.unwrap_or_default());
         HostLimits {
-            interval: errand.takes_token().then_some(interval),
+            interval: purpose.takes_token().then_some(interval),
             max_concurrent: pace.map_or(DEFAULT_MAX_CONCURRENT, |pace| pace.max_concurrent),
         }
     }
@@ -204,8 +203,8 @@ impl Fetcher<'_> {
         url: &Url,
         mut headers: HeaderMap,
         public_only: bool,
-        errand: Errand,
-        room: Rc<Room>,
+        purpose: FetchPurpose,
+        capacity: Rc<FetchCapacity>,
     ) -> Result<Fetched, Failure> {
         let failed = |error: TransportError| match error {
             TransportError::PrivateAddress => Failure::new(
@@ -231,8 +230,8 @@ impl Fetcher<'_> {
         // robots.txt has a limit of its own, at which it is cut and read.
         let body = Body::new(
             chunks,
-            if errand == Errand::Robots { usize::MAX } else { self.settings.max_bytes },
-            room,
+            if purpose == FetchPurpose::Robots { usize::MAX } else { self.settings.max_bytes },
+            capacity,
         );
         Ok(Fetched {
             url: url.clone(),

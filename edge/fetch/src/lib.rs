@@ -6,6 +6,7 @@
 
 mod admission;
 mod body;
+mod capacity;
 mod challenge;
 mod coalesce;
 mod cookies;
@@ -17,7 +18,6 @@ mod guard;
 mod request;
 mod response;
 mod robots;
-mod room;
 mod settings;
 mod site_file;
 mod terms;
@@ -34,5 +34,7 @@ pub use request::{FetchRequest, Pace, Validators};
 pub use response::Fetched;
 pub use settings::{FetchSettings, Via};
 pub use site_file::SiteFile;
-pub use terms::{Errand, Lane, Terms};
+#[doc(hidden)]
+pub use terms::FetchPurpose as Errand;
+pub use terms::{FetchPurpose, Lane, Terms};
 pub use transport::{ByteStream, Outbound, Transport, TransportError};

@@ -14,10 +14,29 @@ pub struct FetchRequest<'r> {
     pub within: &'r dyn Fn(&Url) -> bool,
     /// The package's own pace, if it states one.
     pub pace: Option<Pace>,
-    /// Whether to wait for the host until the deadline, instead of five seconds.
+    /// The released name of [`wait_until_deadline`](Self::wait_until_deadline).
+    #[doc(hidden)]
     pub patient: bool,
     /// Makes the request conditional, so that an unchanged page answers 304.
     pub validators: Option<&'r Validators>,
+}
+
+impl<'r> FetchRequest<'r> {
+    /// An unconditional request for these media types, which may be redirected anywhere.
+    pub fn new(url: &'r Url, accept: &'static str) -> Self {
+        let headers = HeaderMap::from_iter([(header::ACCEPT, HeaderValue::from_static(accept))]);
+        Self { url, headers, within: &|_| true, pace: None, patient: false, validators: None }
+    }
+
+    /// Sets whether to wait for a busy host until the deadline, instead of five seconds.
+    #[must_use]
+    pub fn wait_until_deadline(self, waits: bool) -> Self {
+        Self { patient: waits, ..self }
+    }
+
+    pub(crate) fn waits_until_deadline(&self) -> bool {
+        self.patient
+    }
 }
 
 /// How fast a package lets its site be fetched.

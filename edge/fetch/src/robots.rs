@@ -8,7 +8,7 @@ use robotxt::{BYTE_LIMIT, Robots};
 use sha2::{Digest, Sha256};
 use url::Url;
 
-use crate::{Errand, Failure, FailureKind, FetchRequest, Fetched, Fetcher, SiteFile, Terms};
+use crate::{Failure, FailureKind, FetchPurpose, FetchRequest, Fetched, Fetcher, SiteFile, Terms};
 
 const FRESH_FOR: Duration = Duration::from_secs(24 * 3600);
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
@@ -95,7 +95,7 @@ impl Fetcher<'_> {
             validators: None,
             ..*page
         };
-        match self.attempt(&request, Terms { errand: Errand::Robots, ..terms }, &read_text).await {
+        match self.attempt(&request, terms.with_purpose(FetchPurpose::Robots), &read_text).await {
             Err(failure) if failure.kind == FailureKind::TooManyRedirects => Ok(String::new()),
             Err(failure)
                 if failure.kind.is_transient()

@@ -1,4 +1,4 @@
-//! A file in which a site speaks to all its readers, such as robots.txt. Every tenant shares one copy.
+//! A file that applies to a whole site, such as robots.txt. Every tenant shares one copy.
 
 use std::time::Duration;
 
@@ -11,6 +11,7 @@ use url::Url;
 use crate::{Failure, coalesce};
 
 /// Where a file is cached, and for how long.
+#[doc(hidden)]
 pub struct SiteFile<'f> {
     /// Its address.
     pub url: &'f Url,

@@ -8,32 +8,55 @@ use crate::Pace;
 #[derive(Clone, Copy, Default)]
 #[non_exhaustive]
 pub struct Terms<'t> {
-    /// What it is for.
-    pub errand: Errand,
+    /// The released name of [`purpose`](Self::purpose).
+    #[doc(hidden)]
+    pub errand: FetchPurpose,
     /// Whether it goes without retries.
     pub once: bool,
     /// The lane of each hop. With one, the request's own pace is not used.
     pub lane: Option<&'t dyn Fn(&Url) -> Lane>,
 }
 
+impl<'t> Terms<'t> {
+    /// The same terms, for a fetch with this purpose.
+    #[must_use]
+    pub fn with_purpose(self, purpose: FetchPurpose) -> Self {
+        Self { errand: purpose, ..self }
+    }
+
+    /// The same terms, with this [`lane`](Self::lane).
+    #[must_use]
+    pub fn in_lane(self, lane: &'t dyn Fn(&Url) -> Lane) -> Self {
+        Self { lane: Some(lane), ..self }
+    }
+
+    /// What the fetch is for.
+    pub fn purpose(self) -> FetchPurpose {
+        self.errand
+    }
+}
+
 /// What a fetch is for.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Errand {
+pub enum FetchPurpose {
     /// The page that was asked for.
     #[default]
     Page,
-    /// Something that a page points to. Its failure says nothing of the host's health.
+    /// The released name of [`Secondary`](Self::Secondary).
+    #[doc(hidden)]
     Aside,
-    /// A site's word to its readers. As an aside, and it takes no token.
+    /// The OpenSite descriptor, which is exempt from the rate limit and the breaker.
     Descriptor,
     /// A page that its package's author asks for by hand, to which robots.txt does not apply.
     Snapshot,
     /// robots.txt itself, which takes no token.
     Robots,
+    /// Something that a page points to. Its failure says nothing of the host's health.
+    Secondary,
 }
 
-impl Errand {
+impl FetchPurpose {
     pub(crate) fn takes_token(self) -> bool {
         !matches!(self, Self::Descriptor | Self::Robots)
     }
@@ -43,7 +66,7 @@ impl Errand {
     }
 
     pub(crate) fn counts_for_breaker(self) -> bool {
-        !matches!(self, Self::Aside | Self::Descriptor)
+        !matches!(self, Self::Secondary | Self::Aside | Self::Descriptor)
     }
 }
 

@@ -12,10 +12,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod advice;
 mod cards;
 mod changes;
 mod descriptor;
+mod display;
+mod finding;
 mod oembed;
 mod picture;
 mod read;
@@ -23,16 +24,18 @@ mod record;
 mod sitemap;
 mod tag;
 mod text;
+mod visit;
 
-pub use advice::{Finding, Level};
 pub use cards::{Card, Layout, Preview};
 pub use changes::{Change, Changes};
 pub use descriptor::Descriptor;
-pub use picture::Picture;
-pub use read::{MAX_PAGE_BYTES, Reader, Reading, Visit};
-pub use record::{Author, Details, Image, Kind, Record, Site, Source, Status};
+pub use finding::{Finding, Level};
+pub use picture::{Image, Picture};
+pub use read::{MAX_PAGE_BYTES, Reader, Reading};
+pub use record::{Author, Details, Kind, Record, Site, Source, Status};
 pub use sitemap::{Sitemap, SitemapEntry};
 pub use tag::{Tag, TagKind};
+pub use visit::Visit;
 
 /// The JSON Schema of a record.
 pub const RECORD_SCHEMA: &str = include_str!("../record.schema.json");

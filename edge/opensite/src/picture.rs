@@ -1,14 +1,35 @@
-//! What a picture turned out to be when it was fetched.
+//! A page's picture: as it is declared, and as it turned out to be when it was fetched.
 
 use imagesize::{Compression, ImageType};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::Record;
-use crate::tag::Tags;
+/// A page's picture.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Image {
+    /// An http or https address.
+    pub url: Url,
+    /// In pixels: as declared, until the picture has been fetched.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub width: Option<u32>,
+    /// Likewise.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub height: Option<u32>,
+    /// What it shows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub alt: Option<String>,
+}
+
+impl From<Url> for Image {
+    fn from(url: Url) -> Self {
+        Self { url, width: None, height: None, alt: None }
+    }
+}
 
 /// A picture that a page names.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Picture {
     /// Its address.
@@ -21,6 +42,7 @@ pub struct Picture {
     pub format: Option<String>,
     /// Its width and height in pixels.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<[u32; 2]>")]
     pub size: Option<(u32, u32)>,
     /// Its weight.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -57,29 +79,4 @@ impl Picture {
 fn is_svg(start: &[u8]) -> bool {
     let text = String::from_utf8_lossy(&start[..start.len().min(1024)]).to_ascii_lowercase();
     text.contains("<svg") && !text.contains("<html")
-}
-
-impl Record {
-    /// The pictures worth fetching: the record's, and the page's for X if that is another.
-    pub fn picture_urls(&self) -> Vec<Url> {
-        let for_x = Tags::new(&self.sitely.tags, self.final_url()).image("twitter:image");
-        let mut urls: Vec<_> =
-            self.image.iter().chain(&for_x).map(|image| image.url.clone()).collect();
-        urls.dedup();
-        urls
-    }
-
-    /// Notes a fetched picture. Its real size replaces the declared one.
-    pub fn note_picture(&mut self, picture: Picture) {
-        if let Some((image, (width, height))) =
-            self.image.as_mut().filter(|image| image.url == picture.url).zip(picture.size)
-        {
-            (image.width, image.height) = (Some(width), Some(height));
-        }
-        self.sitely.pictures.push(picture);
-    }
-
-    pub(crate) fn picture(&self, url: &Url) -> Option<&Picture> {
-        self.sitely.pictures.iter().find(|picture| picture.url == *url)
-    }
 }

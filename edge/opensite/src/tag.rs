@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::iter::once;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sitely_extract::{Source, SourceReader, SourceTag};
 use url::Url;
@@ -22,7 +23,7 @@ const PLUMBING: [&str; 6] =
 pub(crate) const ICONS: [&str; 3] = ["apple-touch-icon", "apple-touch-icon-precomposed", "icon"];
 
 /// One thing that a tag says. A tag with two keys says two.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Tag {
     /// Its element.
@@ -44,7 +45,7 @@ pub struct Tag {
 }
 
 /// The element of a [`Tag`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum TagKind {

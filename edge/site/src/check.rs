@@ -5,7 +5,7 @@ use std::time::Duration;
 use http::HeaderName;
 use sitely_extract::{Extraction, Options, Plan};
 
-use crate::{Response, Site};
+use crate::Response;
 
 /// How much of the body the checks see.
 pub const CHECKED_BYTES: usize = 64 * 1024;
@@ -59,17 +59,12 @@ pub(crate) enum Condition {
     Has(usize),
 }
 
-impl Site {
-    /// Runs the site's checks on a response and the first [`CHECKED_BYTES`] of its body.
-    ///
-    /// # Errors
-    /// The first check whose conditions all hold.
-    pub fn check_response(&self, response: &Response, body: &[u8]) -> Result<(), Rejection> {
+impl ResponseChecks {
+    pub(crate) fn run(&self, response: &Response, body: &[u8]) -> Result<(), Rejection> {
         let body = &body[..body.len().min(CHECKED_BYTES)];
         let options = Options { content_type: response.content_type(), ..Options::default() };
         let text = std::cell::LazyCell::new(|| sitely_extract::decode(body, options.content_type));
-        let extracted =
-            std::cell::LazyCell::new(|| Extraction::run(&self.checks.plan, &options, body));
+        let extracted = std::cell::LazyCell::new(|| Extraction::run(&self.plan, &options, body));
         let holds = |condition: &Condition| match condition {
             Condition::Status(statuses) => statuses.contains(&response.status.as_u16()),
             Condition::Header { name, includes } => response
@@ -82,7 +77,7 @@ impl Site {
                 extracted.as_ref().is_ok_and(|page| !page.matches[*query].found.is_empty())
             }
         };
-        let fired = self.checks.checks.iter().find(|(conditions, _)| conditions.iter().all(holds));
+        let fired = self.checks.iter().find(|(conditions, _)| conditions.iter().all(holds));
         fired.map_or(Ok(()), |(_, rejection)| Err(rejection.clone()))
     }
 }

@@ -7,9 +7,6 @@ use url::Url;
 use crate::document::Questions;
 use crate::{Document, DocumentReader, ReadOptions, Response};
 
-/// The follow-ups of one page.
-pub(crate) const MAX_FOLLOW_UPS: usize = 20;
-
 /// What each follow-up gave, or why it gave nothing, by its index among the page's and its URL.
 pub(crate) type Followed = HashMap<(usize, Url), Result<Document, String>>;
 

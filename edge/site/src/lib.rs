@@ -28,13 +28,18 @@ mod check;
 mod compile;
 mod definition;
 mod document;
+mod entry;
+mod error;
 mod field;
 #[cfg(feature = "authoring")]
 pub mod folder;
 mod follow_up;
+mod framework;
 mod manifest;
+mod options;
 mod origin;
 mod pattern;
+mod quote;
 mod reading;
 mod registry;
 mod scalar;
@@ -47,13 +52,18 @@ pub use check::{CHECKED_BYTES, Rejection, ResponseFault};
 pub use definition::builder::{self, define_segment, define_site};
 pub use definition::{Definition, Mistake, Mistakes};
 pub use document::{Document, DocumentReader, Response};
+pub use error::ReadError;
 pub use field::FieldReport;
 pub use follow_up::FollowUp;
 pub use manifest::{BuiltPackage, Bump, Change, Manifest, PackageError};
+pub use options::ReadOptions;
 pub use origin::{LocaleSource, Locales};
-pub use reading::{Ended, PageData, Progress, ReadError, ReadOptions, Reading};
+pub use pattern::Params;
+#[doc(hidden)]
+pub use quote::quoted;
+pub use reading::{Ended, PageData, Progress, Reading};
 pub use registry::{HostnameTaken, Package, Registry, claims_on};
-pub use site::{Fixture, Page, Params, RateLimit, Resource, Site};
+pub use site::{Fixture, Page, RateLimit, Resource, Site};
 pub use sitely_extract::{Driver, LimitError, Limits};
 pub use target::{Target, TargetError};
 pub use ttl::{DurationError, Ttl, parse_duration};
@@ -67,12 +77,3 @@ pub const INHERITED_PRESENCE: f64 = 0.01;
 /// The options of an extract request. A URL pattern's param cannot bear one of these names.
 pub const OPTION_NAMES: [&str; 8] =
     ["fresh", "maxAge", "acceptStale", "resources", "paginate", "maxPages", "cursor", "explain"];
-
-/// The start of `text`, quoted and escaped, for a message.
-pub fn quoted(text: &str) -> String {
-    const MAX_CHARS: usize = 80;
-    match text.char_indices().nth(MAX_CHARS) {
-        None => format!("{text:?}"),
-        Some((end, _)) => format!("{:?}…", &text[..end]),
-    }
-}

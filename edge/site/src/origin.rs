@@ -1,12 +1,13 @@
 //! The hosts that a site answers on, and the languages it speaks.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use url::Url;
 
 pub(crate) const LOCALE_PLACEHOLDER: &str = "{locale}";
 
 /// Where a URL names its locale.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum LocaleSource {
     /// In the `{locale}` of an origin.
@@ -18,7 +19,7 @@ pub enum LocaleSource {
 }
 
 /// The languages or regions that a site serves.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Locales {
     /// Where a URL names its locale.

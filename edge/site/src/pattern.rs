@@ -1,12 +1,14 @@
 //! URL patterns, which both parse and build: `/wiki/:title*`, `/page-:n.html`, `/item?id=:id`.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use url::Url;
 
-use crate::Params;
+/// The values of a URL pattern's params, by name.
+pub type Params = BTreeMap<String, String>;
 
 /// What a path segment cannot hold as it is. `Url::set_path` escapes the rest.
 const SEGMENT: &AsciiSet = &CONTROLS.add(b'%').add(b'/').add(b'\\').add(b' ');

@@ -3,13 +3,17 @@
 use std::ops::ControlFlow;
 
 use serde_json::{Map, Value};
-use sitely_extract::{Driver, LimitError, Limits, Matches, Report};
+use sitely_extract::{Matches, Report};
 use url::Url;
 
 use crate::document::Whole;
 use crate::field::{Evaluator, Field, Interruption, Memo, PageView, Wait};
-use crate::follow_up::{Followed, MAX_FOLLOW_UPS};
-use crate::{Document, DocumentReader, FieldReport, FollowUp, Response, Target, quoted};
+use crate::follow_up::Followed;
+use crate::options::MAX_FOLLOW_UPS;
+use crate::{
+    Document, DocumentReader, FieldReport, FollowUp, ReadError, ReadOptions, Response, Target,
+    quoted,
+};
 
 /// Fields are checked after each slice, so a large chunk is not read further than it need be.
 const SLICE_BYTES: usize = 16 * 1024;
@@ -17,38 +21,6 @@ const SLICE_BYTES: usize = 16 * 1024;
 const QUOTED_BYTES: usize = 40;
 /// How near the end of a body `ends_with` is looked for. Proxies append scripts and comments.
 const TAIL_BYTES: usize = 16 * 1024;
-
-/// How to read a page, and the most that it may cost.
-#[derive(Debug, Clone, Copy)]
-#[non_exhaustive]
-pub struct ReadOptions {
-    /// The extractor's driver.
-    pub driver: Driver,
-    /// The extractor's limits.
-    pub limits: Limits,
-    /// The most items in one list.
-    pub max_list_items: usize,
-    /// For a definition that is not trusted: about how many bytes its fields may go over.
-    pub max_work: Option<usize>,
-    /// Whether each [`FieldReport`] lists the values on the way.
-    pub trace: bool,
-    /// Whether to go on past a failed `validate` and missing fields, to see what else the page yields.
-    /// The data then need not fit its schema.
-    pub lenient: bool,
-}
-
-impl Default for ReadOptions {
-    fn default() -> Self {
-        Self {
-            driver: Driver::default(),
-            limits: Limits::default(),
-            max_list_items: 10_000,
-            max_work: None,
-            trace: false,
-            lenient: false,
-        }
-    }
-}
 
 /// What a page yielded.
 #[derive(Debug, Clone, PartialEq)]
@@ -66,39 +38,6 @@ pub struct PageData {
     pub fields: Vec<(String, FieldReport)>,
     /// How the extractor fared.
     pub report: Report,
-}
-
-/// Why a response yielded no data.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "each variant's message says what it means")]
-pub enum ReadError {
-    #[error("the response is {found}, and this page is read from {expected}")]
-    ContentType { found: String, expected: &'static str },
-    #[error("the response's body is empty")]
-    EmptyBody,
-    #[error("the body is cut off: its {bytes} bytes do not end with {ending}")]
-    CutOff { bytes: usize, ending: String },
-    #[error("the body is not JSON: {0}")]
-    NotJson(String),
-    #[error(
-        "the response is not the expected `{page}` page: {reason}; its body starts with {start}"
-    )]
-    UnexpectedPage { page: String, reason: String, start: String },
-    #[error("the required field `{field}` is missing: {reason}")]
-    MissingData { field: String, reason: String },
-    #[error("the field `{field}` is malformed: {reason}")]
-    MalformedData { field: String, reason: String },
-    #[error("the result breaks its schema at `{field}`")]
-    Validation { field: String },
-    #[error("the list `{field}` has more than the limit of {limit} items")]
-    TooManyItems { field: String, limit: usize },
-    #[error("the page needs more than the limit of {MAX_FOLLOW_UPS} follow-up requests")]
-    TooManyFollowUps,
-    #[error("the package's fields need more than the limit of {0} units of work on this page")]
-    TooMuchWork(usize),
-    #[error(transparent)]
-    Limit(#[from] LimitError),
 }
 
 /// A page's response being read.
@@ -299,7 +238,9 @@ impl Judge<'_> {
     ) -> Result<PageData, Interruption> {
         let (target, page) = (self.target, self.target.page);
         let view = PageView {
-            target,
+            params: &target.params,
+            locale: target.locale,
+            covers: &|url| target.site.covers(url),
             options: &self.options,
             followed: &self.followed,
             questions: &page.questions,
@@ -307,7 +248,7 @@ impl Judge<'_> {
             matches,
             whole,
         };
-        let mut evaluator = Evaluator::new(view, &mut self.memo);
+        let mut evaluator = Evaluator::new(view, &page.fields, &mut self.memo);
         for condition in page.validate.iter().filter(|_| !self.options.lenient) {
             let reason = match evaluator.read(condition)? {
                 Ok(Value::Bool(false)) => format!(

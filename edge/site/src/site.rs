@@ -1,8 +1,7 @@
 //! A compiled site definition.
 
-use std::collections::BTreeMap;
-
 use regex::Regex;
+use schemars::JsonSchema;
 use serde_json::Value;
 use url::Url;
 
@@ -11,10 +10,7 @@ use crate::document::Questions;
 use crate::field::{Field, Fields};
 use crate::origin::Origin;
 use crate::pattern::Pattern;
-use crate::{Locales, ReadError, Ttl};
-
-/// The values of a URL pattern's params, by name.
-pub type Params = BTreeMap<String, String>;
+use crate::{Locales, Params, ReadError, Rejection, Response, Ttl};
 
 /// Everything known about how to read one site.
 #[derive(Debug)]
@@ -47,7 +43,7 @@ pub struct Site {
 }
 
 /// How fast a site may be fetched.
-#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct RateLimit {
     /// Requests under way at once.
@@ -152,6 +148,14 @@ impl Site {
     /// Whether `url` is on one of the site's hosts.
     pub fn covers(&self, url: &Url) -> bool {
         self.origin_of(url).is_some()
+    }
+
+    /// Runs the site's checks on a response and the first [`CHECKED_BYTES`](crate::CHECKED_BYTES) of its body.
+    ///
+    /// # Errors
+    /// The first check whose conditions all hold.
+    pub fn check_response(&self, response: &Response, body: &[u8]) -> Result<(), Rejection> {
+        self.checks.run(response, body)
     }
 
     /// Every resource, with the page that yields it.

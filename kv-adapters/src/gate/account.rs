@@ -7,7 +7,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Budget, Kind, Machine, Spend, Spent, VOUCHED_FOR};
+use super::{Budget, KEY_VALIDITY, Kind, Machine, Spend, Spent};
 use crate::after;
 
 /// How long counts wait to be collected.
@@ -53,7 +53,7 @@ pub type DailyUsage = BTreeMap<String, Usage>;
 pub struct Account {
     #[serde(flatten)]
     budget: Budget,
-    /// Until then, a request that found the key in the database just before its removal may still vouch for it.
+    /// Until then, a request that found the key in the database just before its removal may still report it as verified.
     removed_until: Timestamp,
     uncollected: DailyUsage,
     counted_until: Timestamp,
@@ -77,7 +77,7 @@ pub struct AccountEvent {
     pub collect: bool,
 }
 
-/// An [`Account`]'s decision. It is `None` for a `spend` on a key that nobody has vouched for, or that is removed.
+/// An [`Account`]'s decision. It is `None` for a `spend` on a key that has not been verified lately, or that is removed.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -100,7 +100,7 @@ impl Machine for Account {
         now: Timestamp,
     ) -> Self::Decision {
         if remove {
-            (self.budget, self.removed_until) = (Budget::default(), after(now, VOUCHED_FOR));
+            (self.budget, self.removed_until) = (Budget::default(), after(now, KEY_VALIDITY));
         }
         let spent = match spend {
             Some(_) if now < self.removed_until => return None,

@@ -10,7 +10,10 @@ use crate::{after, elapsed};
 
 const MINUTE: Duration = Duration::from_secs(60);
 /// How long a key is taken for valid before the database is asked again.
-pub const VOUCHED_FOR: Duration = Duration::from_secs(3600);
+pub const KEY_VALIDITY: Duration = Duration::from_secs(3600);
+/// The released name of [`KEY_VALIDITY`].
+#[doc(hidden)]
+pub const VOUCHED_FOR: Duration = KEY_VALIDITY;
 
 /// A token bucket that holds a minute's requests. It also remembers that its key is valid, so that
 /// most requests need no database.
@@ -21,7 +24,8 @@ pub struct Budget {
     debt: f64,
     counted_at: Timestamp,
     /// The key's id, and until when it is taken for valid.
-    vouched: Option<(String, Timestamp)>,
+    #[serde(rename = "vouched")]
+    valid_key: Option<(String, Timestamp)>,
 }
 
 /// Asks a [`Budget`] for some requests.
@@ -31,11 +35,19 @@ pub struct Spend {
     pub units: u32,
     /// The key's limit.
     pub per_minute: u32,
-    /// The key's id, if the caller has just found it in the database.
+    /// The released name of `verified_key_id` in [`new`](Self::new).
+    #[doc(hidden)]
     pub vouch: Option<String>,
 }
 
-/// What a [`Budget`] granted. It decides `None` for a key that nobody has vouched for.
+impl Spend {
+    /// `verified_key_id` is the key's id, if the caller has just found the key in the database.
+    pub fn new(units: u32, per_minute: u32, verified_key_id: Option<String>) -> Self {
+        Self { units, per_minute, vouch: verified_key_id }
+    }
+}
+
+/// What a [`Budget`] granted. It decides `None` for a key that has not been verified lately.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Spent {
     /// The key's id.
@@ -53,11 +65,12 @@ impl Machine for Budget {
     type Event = Spend;
     type Decision = Option<Spent>;
 
-    fn step(&mut self, Spend { units, per_minute, vouch }: Spend, now: Timestamp) -> Option<Spent> {
-        if let Some(key_id) = vouch {
-            self.vouched = Some((key_id, after(now, VOUCHED_FOR)));
+    fn step(&mut self, spend: Spend, now: Timestamp) -> Option<Spent> {
+        let Spend { units, per_minute, vouch: verified_key_id } = spend;
+        if let Some(key_id) = verified_key_id {
+            self.valid_key = Some((key_id, after(now, KEY_VALIDITY)));
         }
-        let (key_id, _) = self.vouched.clone().filter(|(_, until)| now < *until)?;
+        let (key_id, _) = self.valid_key.clone().filter(|(_, until)| now < *until)?;
         let limit = f64::from(per_minute.max(1));
         let debt = (self.debt - limit * elapsed(self.counted_at, now).div_duration_f64(MINUTE))
             .clamp(0.0, limit);
@@ -72,6 +85,6 @@ impl Machine for Budget {
 
     fn expires_at(&self) -> Timestamp {
         after(self.counted_at, MINUTE)
-            .max(self.vouched.as_ref().map(|(_, until)| *until).unwrap_or_default())
+            .max(self.valid_key.as_ref().map(|(_, until)| *until).unwrap_or_default())
     }
 }

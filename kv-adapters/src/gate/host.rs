@@ -47,7 +47,7 @@ pub struct HostLimits {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "the variants describe their fields")]
 pub enum HostEvent {
-    /// Asks to send a request within `patience`. `queued` says that it has been told to wait before.
+    /// Asks to send a request, and can wait for `patience` at most. `queued` says that it has been told to wait before.
     Acquire { caller: String, limits: HostLimits, patience: Duration, queued: bool },
     /// The request is still under way.
     Renew { caller: String },
@@ -134,8 +134,8 @@ impl Machine for HostGate {
     fn step(&mut self, event: HostEvent, now: Timestamp) -> Admission {
         self.slots.retain(|_, lease| now < *lease);
         match event {
-            HostEvent::Acquire { caller, limits, patience, queued } => {
-                return self.acquire(caller, limits, patience, queued, now);
+            HostEvent::Acquire { caller, limits, patience: max_wait, queued } => {
+                return self.acquire(caller, limits, max_wait, queued, now);
             }
             HostEvent::Renew { caller } => _ = self.slots.insert(caller, after(now, LEASE)),
             HostEvent::Release { caller, outcome } => {
@@ -187,7 +187,7 @@ impl HostGate {
         &mut self,
         caller: String,
         limits: HostLimits,
-        patience: Duration,
+        max_wait: Duration,
         queued: bool,
         now: Timestamp,
     ) -> Admission {
@@ -216,14 +216,14 @@ impl HostGate {
             return Admission::Granted;
         }
         let wait = elapsed(now, turn);
-        if wait > patience || patience.is_zero() {
+        if wait > max_wait || max_wait.is_zero() {
             return Admission::RateLimited(wait);
         }
         if let Some(interval) = interval.filter(|_| !queued && now < turn) {
             self.next_turn = after(turn, interval);
             return Admission::Wait(wait);
         }
-        self.last_retry = after(self.last_retry.max(now), RETRY_SPACING).min(after(now, patience));
+        self.last_retry = after(self.last_retry.max(now), RETRY_SPACING).min(after(now, max_wait));
         Admission::Wait(wait.max(elapsed(now, self.last_retry)))
     }
 

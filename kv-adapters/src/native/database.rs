@@ -5,7 +5,7 @@ use async_trait::async_trait;
 use rusqlite::types::{Value, ValueRef};
 use rusqlite::{Connection, TransactionBehavior, params_from_iter};
 
-use super::lock;
+use super::lock::lock;
 use crate::{Database, Row, Sql, Statement, StoreError};
 
 #[derive(Clone)]

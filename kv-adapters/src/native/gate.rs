@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use async_trait::async_trait;
 
 use super::database::Sqlite;
-use super::lock;
+use super::lock::lock;
 use crate::gate::memory::MemoryCells;
 use crate::gate::{Gate, Kind, table};
 use crate::{Runtime, StoreError};

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use jiff::Timestamp;
 use lru::LruCache;
 
-use super::lock;
+use super::lock::lock;
 use crate::{HotCache, Runtime, StoreError, after};
 
 /// Past this, the entries least recently used go.

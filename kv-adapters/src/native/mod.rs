@@ -4,20 +4,17 @@
 mod database;
 mod gate;
 mod hot_cache;
+mod lock;
+mod runtime;
 
-use std::io::Write;
 use std::path::Path;
 use std::rc::Rc;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, SystemTime};
-
-use async_trait::async_trait;
-use futures_util::future::LocalBoxFuture;
-use jiff::Timestamp;
+use std::sync::{Arc, Mutex};
 
 use self::database::Sqlite;
 use self::gate::{Cells, ProcessGate};
 use self::hot_cache::{Entries, MemoryCache};
+pub use self::runtime::SystemRuntime;
 use crate::{Platform, Runtime, StoreError};
 
 /// The state that all the threads of one server share.
@@ -71,44 +68,4 @@ impl Stores {
             request_id: Rc::default(),
         }
     }
-}
-
-/// The system's clock and randomness, and standard error.
-pub struct SystemRuntime;
-
-#[async_trait(?Send)]
-impl Runtime for SystemRuntime {
-    fn now(&self) -> Timestamp {
-        let now = Timestamp::try_from(SystemTime::now())
-            .and_then(|now| Timestamp::from_millisecond(now.as_millisecond()));
-        now.unwrap_or_default()
-    }
-
-    async fn sleep(&self, duration: Duration) {
-        tokio::time::sleep(duration).await;
-    }
-
-    #[expect(
-        clippy::expect_used,
-        reason = "no key can be made safely without it, and no input can cause it"
-    )]
-    fn random(&self) -> [u8; 32] {
-        let mut bytes = [0; 32];
-        getrandom::fill(&mut bytes).expect("the system has no source of randomness");
-        bytes
-    }
-
-    async fn defer(&self, work: LocalBoxFuture<'static, ()>) {
-        tokio::task::spawn_local(work);
-    }
-
-    fn log(&self, line: &str) {
-        // A closed log must not fail a request.
-        let _ = writeln!(std::io::stderr().lock(), "{line}");
-    }
-}
-
-/// No update of these stores can be left half done, so a poisoned lock is still good.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

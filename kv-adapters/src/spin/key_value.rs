@@ -6,7 +6,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use spin_sdk::key_value::Store;
 
-use super::SpinRuntime;
+use super::runtime::SpinRuntime;
 use crate::{HotCache, Runtime, StoreError, after};
 
 const SWEEP_CURSOR: &str = "sweep-cursor";

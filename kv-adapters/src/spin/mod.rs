@@ -1,62 +1,23 @@
 //! The Spin backends: its default key-value store and SQLite database.
 
-mod gate;
 mod key_value;
+mod runtime;
 mod sqlite;
 
 use std::rc::Rc;
-use std::time::Duration;
 
-use async_trait::async_trait;
-use jiff::Timestamp;
-use spin_sdk::wasip3::{cli, clocks, random, wit_bindgen, wit_stream};
-
-use crate::{Platform, Runtime};
+use self::runtime::SpinRuntime;
+use crate::Platform;
+use crate::gate::SqlGate;
 
 /// The backends for one request.
 pub fn platform() -> Platform {
     let database = Rc::new(sqlite::Sqlite::default());
     Platform {
         hot_cache: Rc::new(key_value::KeyValue),
-        gate: Rc::new(gate::TableGate(Rc::clone(&database) as _)),
+        gate: Rc::new(SqlGate::new(Rc::clone(&database) as _, Rc::new(SpinRuntime))),
         database,
         runtime: Rc::new(SpinRuntime),
         request_id: Rc::default(),
-    }
-}
-
-struct SpinRuntime;
-
-#[async_trait(?Send)]
-impl Runtime for SpinRuntime {
-    fn now(&self) -> Timestamp {
-        let now = clocks::system_clock::now();
-        Timestamp::from_millisecond(now.seconds * 1000 + i64::from(now.nanoseconds / 1_000_000))
-            .unwrap_or_default()
-    }
-
-    async fn sleep(&self, duration: Duration) {
-        spin_sdk::time::sleep(duration).await;
-    }
-
-    fn random(&self) -> [u8; 32] {
-        let mut bytes = [0; 32];
-        // One call may return fewer bytes than were asked for.
-        let drawn = std::iter::repeat_with(|| random::random::get_random_bytes(32)).flatten();
-        bytes.iter_mut().zip(drawn).for_each(|(byte, random)| *byte = random);
-        bytes
-    }
-
-    /// `wasm32-unknown-unknown` has no standard error of its own.
-    fn log(&self, line: &str) {
-        let line = format!("{line}\n").into_bytes();
-        wit_bindgen::spawn(async move {
-            let (mut writer, reader) = wit_stream::new();
-            let written = cli::stderr::write_via_stream(reader);
-            writer.write_all(line).await;
-            drop(writer);
-            // A closed log must not fail a request.
-            let _ = written.await;
-        });
     }
 }

@@ -36,11 +36,11 @@ impl Database for Sqlite {
         Ok(rows)
     }
 
-    /// After a failure the connection is dropped, which rolls the transaction back.
     fn joins_instances(&self) -> bool {
         true
     }
 
+    /// After a failure the connection is dropped, which rolls the transaction back.
     async fn batch(&self, statements: Vec<Statement>) -> Result<(), StoreError> {
         let connection = self.connect().await?;
         for statement in [Statement::new("BEGIN IMMEDIATE")]

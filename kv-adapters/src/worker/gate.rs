@@ -14,7 +14,7 @@ use worker::{
     durable_object, wasm_bindgen,
 };
 
-use super::now;
+use super::runtime::now;
 use crate::gate::memory::MemoryCells;
 use crate::gate::{Cell, Gate, Kind};
 use crate::{StoreError, elapsed};
@@ -78,11 +78,12 @@ impl Gate for ObjectGate {
 #[durable_object(alarm)]
 pub struct GateCell {
     state: State,
-    kept: Rc<RefCell<Kept>>,
+    memory: Rc<RefCell<StoredCell>>,
 }
 
+/// An object's cell, and how far its storage has caught up.
 #[derive(Default)]
-struct Kept {
+struct StoredCell {
     cell: Option<Cell>,
     loaded: bool,
     /// Whether storage holds a cell, and so has an alarm to delete it.
@@ -92,7 +93,7 @@ struct Kept {
 
 impl DurableObject for GateCell {
     fn new(state: State, _: Env) -> Self {
-        Self { state, kept: Rc::default() }
+        Self { state, memory: Rc::default() }
     }
 
     async fn fetch(&self, mut request: Request) -> Result<Response> {
@@ -101,16 +102,16 @@ impl DurableObject for GateCell {
         if kind != Kind::Flight {
             self.load().await?;
         }
-        let stepped = kind.step(self.kept.borrow().cell.as_ref(), &event, now());
+        let stepped = kind.step(self.memory.borrow().cell.as_ref(), &event, now());
         let (decision, next) = stepped.map_err(|error| error.to_string())?;
         if let Some(next) =
             next.filter(|next| kind == Kind::Flight || next.is_urgent || now() < next.expires_at)
         {
             let is_urgent = next.is_urgent;
-            self.kept.borrow_mut().cell = Some(next);
+            self.memory.borrow_mut().cell = Some(next);
             match kind {
                 Kind::Budget if !is_urgent => self.store_soon(),
-                Kind::Host | Kind::Budget => store(&self.state.storage(), &self.kept).await?,
+                Kind::Host | Kind::Budget => store(&self.state.storage(), &self.memory).await?,
                 Kind::Flight | Kind::Capacity => {}
             }
         }
@@ -120,11 +121,11 @@ impl DurableObject for GateCell {
     async fn alarm(&self) -> Result<Response> {
         self.load().await?;
         let remaining =
-            self.kept.borrow().cell.as_ref().map(|cell| elapsed(now(), cell.expires_at));
+            self.memory.borrow().cell.as_ref().map(|cell| elapsed(now(), cell.expires_at));
         match remaining.filter(|remaining| !remaining.is_zero()) {
             Some(remaining) => self.state.storage().set_alarm(remaining).await?,
             None => {
-                self.kept.take();
+                self.memory.take();
                 self.state.storage().delete_all().await?;
             }
         }
@@ -135,34 +136,35 @@ impl DurableObject for GateCell {
 impl GateCell {
     /// No other request gets in while an object waits for its own storage.
     async fn load(&self) -> Result<()> {
-        if !self.kept.borrow().loaded {
+        if !self.memory.borrow().loaded {
             let text: Option<String> = self.state.storage().get(CELL).await?;
             let cell: Option<Cell> = text.map(|text| serde_json::from_str(&text)).transpose()?;
-            let mut kept = self.kept.borrow_mut();
-            if !kept.loaded {
-                *kept = Kept { stored: cell.is_some(), cell, loaded: true, write_pending: false };
+            let mut memory = self.memory.borrow_mut();
+            if !memory.loaded {
+                *memory =
+                    StoredCell { stored: cell.is_some(), cell, loaded: true, write_pending: false };
             }
         }
         Ok(())
     }
 
     fn store_soon(&self) {
-        if !std::mem::replace(&mut self.kept.borrow_mut().write_pending, true) {
-            let (storage, kept) = (self.state.storage(), Rc::clone(&self.kept));
+        if !std::mem::replace(&mut self.memory.borrow_mut().write_pending, true) {
+            let (storage, memory) = (self.state.storage(), Rc::clone(&self.memory));
             self.state.wait_until(async move {
                 Delay::from(WRITE_BEHIND).await;
-                kept.borrow_mut().write_pending = false;
+                memory.borrow_mut().write_pending = false;
                 // The next request writes again.
-                let _ = store(&storage, &kept).await;
+                let _ = store(&storage, &memory).await;
             });
         }
     }
 }
 
-async fn store(storage: &Storage, kept: &RefCell<Kept>) -> Result<()> {
-    let Some(cell) = kept.borrow().cell.clone() else { return Ok(()) };
+async fn store(storage: &Storage, memory: &RefCell<StoredCell>) -> Result<()> {
+    let Some(cell) = memory.borrow().cell.clone() else { return Ok(()) };
     storage.put(CELL, serde_json::to_string(&cell)?).await?;
-    if !std::mem::replace(&mut kept.borrow_mut().stored, true) {
+    if !std::mem::replace(&mut memory.borrow_mut().stored, true) {
         storage.set_alarm(elapsed(now(), cell.expires_at).max(WRITE_BEHIND)).await?;
     }
     Ok(())

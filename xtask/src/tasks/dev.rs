@@ -4,13 +4,12 @@ use std::path::PathBuf;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
-use xtask::Host;
-use xtask::server::{Launch, Server, client, free_port, setting_names};
-use xtask::shell::{command, target_dir};
-
-use crate::build_for;
+use xtask::build::Recipe;
+use xtask::server::{Launch, client, free_port, setting_names};
+use xtask::shell::{root, step, target_dir};
+use xtask::{Host, fixtures};
 
 /// A page that the shipped fixtures have too.
 const EXAMPLE_URL: &str = "https://en.wikipedia.org/wiki/Lighthouse";
@@ -29,6 +28,9 @@ pub(crate) struct Args {
     /// Answer from the packages' fixtures, with no internet
     #[arg(long)]
     offline: bool,
+    /// Serve the optimised Worker that a deploy builds, which takes minutes longer to compile
+    #[arg(long)]
+    release: bool,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
@@ -40,17 +42,22 @@ pub(crate) fn run(args: &Args) -> Result<()> {
             if args.offline { "-offline" } else { "" }
         ))
     };
-    let mut launch = Launch::new(
-        args.host,
-        build_for(args.host)?,
-        args.state.clone().unwrap_or_else(default_state),
-    );
-    launch.port = Some(args.port).filter(|&port| port != 0);
-    let replay = args.offline.then(replay_fixtures).transpose()?;
+    ensure!(!args.release || args.host == Host::Worker, "--release is for --host worker");
+    let port = Some(args.port).filter(|&port| port != 0);
+    // Before the build, which can take minutes.
+    free_port(port).context("choose another --port")?;
+    let build = match args.host {
+        Host::Worker if !args.release => Recipe::WORKER.dev_worker()?,
+        host => xtask::build::for_host(host)?,
+    };
+    let mut launch =
+        Launch::new(args.host, build, args.state.clone().unwrap_or_else(default_state));
+    launch.port = port;
+    let gateway = args.offline.then(|| fixtures::serve(&root().join("sites"))).transpose()?;
     for name in setting_names()? {
-        let value = match (name.as_str(), &replay) {
+        let value = match (name.as_str(), &gateway) {
             ("SIGNUP", _) => std::env::var(&name).ok().or(Some("open".to_owned())),
-            ("FETCH_VIA", Some(replay)) => Some(format!("{}/?url={{url}}", replay.url)),
+            ("FETCH_VIA", Some(gateway)) => Some(gateway.clone()),
             _ => std::env::var(&name).ok(),
         };
         launch.settings.extend(value.map(|value| (name, value)));
@@ -66,7 +73,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         launch.arguments = vec!["--runtime-config-file=spin-runtime.toml".to_owned()];
     }
 
-    let mut server = launch.start()?;
+    let mut server = step("Starting the server", || launch.start())?;
     let (interrupt, interrupted) = mpsc::channel();
     ctrlc::set_handler(move || _ = interrupt.send(()))?;
     println!("\nsitely is running on {} ({}). Ctrl-C stops it.\n", server.url, args.host.name());
@@ -86,15 +93,6 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         }
     }
     Ok(())
-}
-
-fn replay_fixtures() -> Result<Server> {
-    let (program, port) = (build_for(Host::Native)?, free_port(None)?);
-    Server::start(
-        command(program).args(["replay", "--port", &port.to_string(), "sites"]),
-        port,
-        None,
-    )
 }
 
 fn sign_up(server: &str) -> Result<String> {

@@ -4,6 +4,9 @@ use anyhow::Result;
 use xtask::shell::{command, run_to_stdout, target_dir};
 use xtask::toolchain::{Toolchain, WASM_TARGET, npm_program};
 
+/// A workspace of its own.
+const BINDGEN: &str = "xtask/bindgen/Cargo.toml";
+
 /// The crates that are empty on any other target, with the features of each build of them.
 const WASM_BUILDS: [&[&str]; 2] = [
     &[
@@ -20,6 +23,7 @@ const WASM_BUILDS: [&[&str]; 2] = [
 pub(crate) fn run() -> Result<()> {
     let toolchain = Toolchain::wasm()?.with_node()?;
     run_to_stdout(command("cargo").args(["fmt", "--all", "--check"]))?;
+    run_to_stdout(command("cargo").args(["fmt", "--check", "--manifest-path", BINDGEN]))?;
     run_to_stdout(toolchain.command(npm_program("biome"))?.args(["ci", "--error-on-warnings"]))?;
     run_to_stdout(toolchain.command(npm_program("tsc"))?.args([
         "--project",

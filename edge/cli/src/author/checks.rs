@@ -1,20 +1,20 @@
 //! The checks that a package must pass. Each returns what is wrong, one line for each thing.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
-use sitely_site::{Driver, Manifest, PageData, ReadError, ReadOptions};
+use sitely_site::{Driver, PageData, ReadError, ReadOptions, Site};
 
+use super::Package;
 use super::diff::differences;
 use super::fixture::{Declared, read_json};
 use super::recording::{Recording, Refusal};
-use super::{Package, dist};
 
 /// A name, and what finds the faults.
-pub(super) type Check = (&'static str, fn(&Trial<'_>) -> Vec<String>);
+pub(crate) type Check = (&'static str, fn(&Trial<'_>) -> Vec<String>);
 
 /// Those whose results go into `dist/`, and so cannot depend on it.
-pub(super) const OF_THE_SOURCE: [Check; 8] = [
+pub(crate) const OF_THE_SOURCE: [Check; 8] = [
     ("fixture-extraction", fixture_extraction),
     ("schema-conformance", schema_conformance),
     ("determinism", determinism),
@@ -24,31 +24,29 @@ pub(super) const OF_THE_SOURCE: [Check; 8] = [
     ("driver-agreement", driver_agreement),
     ("family-structure", family_structure),
 ];
-pub(super) const OF_THE_BUILD: [Check; 2] =
-    [("manifest-integrity", dist::integrity), ("semver-discipline", semver_discipline)];
 
 /// Headers that differ between two responses with the same page.
 const VOLATILE_HEADERS: [&str; 6] =
     ["date", "age", "expires", "x-request-id", "cf-ray", "server-timing"];
 
 /// A package with each fixture read once.
-pub(super) struct Trial<'p> {
-    pub(super) package: &'p Package,
-    pub(super) cases: Vec<Case<'p>>,
+pub(crate) struct Trial<'p> {
+    pub(crate) package: &'p Package,
+    pub(crate) cases: Vec<Case<'p>>,
     /// The fixtures whose files cannot be read, and why.
     unreadable: Vec<(Declared<'p>, String)>,
     /// Whether the schemas in `dist/` count, as they do not while it is being written.
-    pub(super) reads_dist: bool,
+    pub(crate) reads_dist: bool,
 }
 
-pub(super) struct Case<'p> {
-    pub(super) declared: Declared<'p>,
-    pub(super) recording: Recording,
-    pub(super) outcome: Result<PageData, Refusal>,
+pub(crate) struct Case<'p> {
+    pub(crate) declared: Declared<'p>,
+    pub(crate) recording: Recording,
+    pub(crate) outcome: Result<PageData, Refusal>,
 }
 
 impl<'p> Trial<'p> {
-    pub(super) fn run(package: &'p Package) -> Self {
+    pub(crate) fn run(package: &'p Package) -> Self {
         let mut trial =
             Self { package, cases: Vec::new(), unreadable: Vec::new(), reads_dist: true };
         for declared in package.fixtures() {
@@ -65,7 +63,7 @@ impl<'p> Trial<'p> {
     }
 
     /// The fixtures that should give data.
-    pub(super) fn good(&self) -> impl Iterator<Item = &Case<'p>> {
+    pub(crate) fn good(&self) -> impl Iterator<Item = &Case<'p>> {
         self.cases.iter().filter(|case| !case.declared.fixture.error_case)
     }
 
@@ -79,7 +77,7 @@ impl<'p> Trial<'p> {
 }
 
 /// What `find` says of each case, under its name.
-pub(super) fn each<'c, 'p: 'c>(
+pub(crate) fn each<'c, 'p: 'c>(
     cases: impl Iterator<Item = &'c Case<'p>>,
     find: impl Fn(&Case<'p>) -> Vec<String>,
 ) -> Vec<String> {
@@ -170,7 +168,7 @@ fn determinism(trial: &Trial<'_>) -> Vec<String> {
 }
 
 fn schema_emission_roundtrip(trial: &Trial<'_>) -> Vec<String> {
-    let emitted = dist::schemas(&trial.package.site);
+    let emitted = schemas(&trial.package.site);
     each(trial.good(), |case| {
         let data = case.outcome.as_ref().map(|page| &page.data);
         let faults = case.declared.target.page.resources.iter().filter_map(|resource| {
@@ -260,11 +258,9 @@ fn family_structure(trial: &Trial<'_>) -> Vec<String> {
 }
 
 /// There is no baseline until a package is first published.
-fn semver_discipline(trial: &Trial<'_>) -> Vec<String> {
-    let path = trial.package.folder.join(dist::BASELINE);
-    match path.exists().then(|| read_json::<Manifest>(&path)) {
-        None => Vec::new(),
-        Some(Ok(baseline)) => trial.package.site.manifest().semver_faults(&baseline),
-        Some(Err(error)) => vec![format!("{error:#}")],
-    }
+/// By their paths within `dist/`.
+pub(crate) fn schemas(site: &Site) -> BTreeMap<String, Value> {
+    site.resources()
+        .map(|(_, resource)| (format!("schemas/{}.json", resource.schema_name), resource.schema()))
+        .collect()
 }

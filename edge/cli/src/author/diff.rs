@@ -6,7 +6,7 @@ const MAX_LINES: usize = 20;
 const MAX_CHARS: usize = 100;
 
 /// One line for each value that differs, with the two `sides` named.
-pub(super) fn differences(old: &Value, new: &Value, sides: [&str; 2]) -> Vec<String> {
+pub(crate) fn differences(old: &Value, new: &Value, sides: [&str; 2]) -> Vec<String> {
     let mut found = Vec::new();
     compare("", Some(old), Some(new), &mut found);
     let line = |(path, old, new): &(String, Option<&Value>, Option<&Value>)| {
@@ -55,7 +55,7 @@ fn compare<'v>(
 }
 
 /// A value on one line. As JSON, a page's text cannot drive the terminal.
-pub(super) fn brief(value: &Value) -> String {
+pub(crate) fn brief(value: &Value) -> String {
     brief_from(value, 0)
 }
 
@@ -64,4 +64,14 @@ fn brief_from(value: &Value, start: usize) -> String {
     let shown: String = text.chars().skip(start).take(MAX_CHARS).collect();
     let dots = |cut: bool| if cut { "…" } else { "" };
     format!("{}{shown}{}", dots(start > 0), dots(text.chars().count() > start + MAX_CHARS))
+}
+
+/// The value at a path such as `stories[].title`, in each list's first item.
+pub(crate) fn first_at<'d>(
+    data: &'d serde_json::Map<String, Value>,
+    path: &str,
+) -> Option<&'d Value> {
+    let pointer = path.replace("[]", ".0").replace('.', "/");
+    let (resource, rest) = pointer.split_at(pointer.find('/').unwrap_or(pointer.len()));
+    data.get(resource)?.pointer(rest)
 }

@@ -1,42 +1,27 @@
-//! `sitely build`: `dist/`, which holds nothing but what follows from the package's source.
+//! `dist/`, which holds nothing but what follows from the package's source.
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde_json::Value;
-use sitely_site::{BuiltPackage, Site};
+use sitely_site::{BuiltPackage, Manifest};
 
-use super::checks::{OF_THE_SOURCE, Trial};
-use super::{Folders, Package, pretty, write};
+use super::Package;
+use super::checks::{Check, OF_THE_SOURCE, Trial, schemas};
+use super::fixture::read_json;
+use crate::base::{pretty, write};
 
-pub(super) const BASELINE: &str = "dist/baseline-manifest.json";
+pub(crate) const BASELINE: &str = "dist/baseline-manifest.json";
 
-pub(crate) fn run(folders: &Folders) -> Result<()> {
-    folders.each(|package| {
-        build(package)?;
-        eprintln!(
-            "built {} {} in {}",
-            package.site.id,
-            package.site.version,
-            package.folder.join("dist").display()
-        );
-        Ok(())
-    })
-}
+/// The checks of what `dist/` holds.
+pub(crate) const OF_THE_BUILD: [Check; 2] =
+    [("manifest-integrity", integrity), ("semver-discipline", semver_discipline)];
 
-pub(super) fn build(package: &Package) -> Result<()> {
+pub(crate) fn build(package: &Package) -> Result<()> {
     let files = files(package);
     strays(package, &files).iter().try_for_each(fs::remove_file)?;
     files.iter().try_for_each(|(path, text)| write(path, text))
-}
-
-/// By their paths within `dist/`.
-pub(super) fn schemas(site: &Site) -> BTreeMap<String, Value> {
-    site.resources()
-        .map(|(_, resource)| (format!("schemas/{}.json", resource.schema_name), resource.schema()))
-        .collect()
 }
 
 fn files(package: &Package) -> BTreeMap<PathBuf, String> {
@@ -71,7 +56,7 @@ fn strays(package: &Package, files: &BTreeMap<PathBuf, String>) -> Vec<PathBuf> 
 }
 
 /// Git may have changed the line ends, which is no difference.
-pub(super) fn integrity(trial: &Trial<'_>) -> Vec<String> {
+fn integrity(trial: &Trial<'_>) -> Vec<String> {
     let files = files(trial.package);
     let stale = files.iter().filter(|(path, text)| {
         !fs::read_to_string(path).is_ok_and(|found| found.lines().eq(text.lines()))
@@ -80,4 +65,13 @@ pub(super) fn integrity(trial: &Trial<'_>) -> Vec<String> {
     paths
         .map(|path| format!("{} is not what the source builds; run `sitely build`", path.display()))
         .collect()
+}
+
+fn semver_discipline(trial: &Trial<'_>) -> Vec<String> {
+    let path = trial.package.folder.join(BASELINE);
+    match path.exists().then(|| read_json::<Manifest>(&path)) {
+        None => Vec::new(),
+        Some(Ok(baseline)) => trial.package.site.manifest().semver_faults(&baseline),
+        Some(Err(error)) => vec![format!("{error:#}")],
+    }
 }

@@ -15,8 +15,9 @@ use sitely_site::folder::fixture_path;
 use sitely_site::{Fixture, Response, Target};
 use url::Url;
 
+use super::Package;
 use super::recording::{Exchange, Recording};
-use super::{Package, pretty, write};
+use crate::base::{pretty, write};
 
 /// Cookies are a visitor's own, and a saved body is whole and unpacked.
 const UNSAVED_HEADERS: [&str; 7] = [
@@ -31,27 +32,27 @@ const UNSAVED_HEADERS: [&str; 7] = [
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Meta {
+pub(crate) struct Meta {
     url: Url,
     #[serde(skip_serializing_if = "Option::is_none")]
     redirected_to: Option<Url>,
     status: u16,
     headers: BTreeMap<String, String>,
-    pub(super) fetched_at: Timestamp,
+    pub(crate) fetched_at: Timestamp,
     /// Written by hand, not fetched.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(super) synthetic: bool,
+    pub(crate) synthetic: bool,
 }
 
 /// A fixture that a page declares.
-pub(super) struct Declared<'p> {
-    pub(super) fixture: &'p Fixture,
-    pub(super) target: Target<'p>,
-    pub(super) path: PathBuf,
+pub(crate) struct Declared<'p> {
+    pub(crate) fixture: &'p Fixture,
+    pub(crate) target: Target<'p>,
+    pub(crate) path: PathBuf,
 }
 
 impl Package {
-    pub(super) fn fixtures(&self) -> Vec<Declared<'_>> {
+    pub(crate) fn fixtures(&self) -> Vec<Declared<'_>> {
         let all = self
             .site
             .pages
@@ -68,7 +69,7 @@ impl Package {
 
 impl Declared<'_> {
     /// How messages name it.
-    pub(super) fn name(&self) -> String {
+    pub(crate) fn name(&self) -> String {
         format!(
             "{}/{} ({})",
             self.target.page.key,
@@ -77,19 +78,19 @@ impl Declared<'_> {
         )
     }
 
-    pub(super) fn expected_path(&self) -> PathBuf {
+    pub(crate) fn expected_path(&self) -> PathBuf {
         self.path.with_extension("expected.json")
     }
 
-    pub(super) fn expected(&self) -> Result<Value> {
+    pub(crate) fn expected(&self) -> Result<Value> {
         read_json(&self.expected_path())
     }
 
-    pub(super) fn meta(&self) -> Result<Meta> {
+    pub(crate) fn meta(&self) -> Result<Meta> {
         read_json(&self.path.with_extension("meta.json"))
     }
 
-    pub(super) fn load(&self) -> Result<Recording> {
+    pub(crate) fn load(&self) -> Result<Recording> {
         let (_, page) = load(&self.path).map_err(|error| {
             anyhow!(
                 "{error:#}; `sitely snapshot '{}'{}` saves it",
@@ -107,7 +108,7 @@ impl Declared<'_> {
         })
     }
 
-    pub(super) fn save(&self, recording: &Recording, synthetic: bool) -> Result<()> {
+    pub(crate) fn save(&self, recording: &Recording, synthetic: bool) -> Result<()> {
         save(&self.path, &self.target.url, &recording.page, synthetic)?;
         self.follow_up_files()?.iter().try_for_each(fs::remove_file)?;
         recording.follow_ups.iter().try_for_each(|(url, exchange)| {
@@ -137,7 +138,7 @@ impl Declared<'_> {
     }
 }
 
-pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
+pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let read = || {
         anyhow::Ok(serde_json::from_str(fs::read_to_string(path)?.trim_start_matches('\u{feff}'))?)
     };
@@ -187,6 +188,6 @@ fn save(
     write(&path.with_extension("meta.json"), pretty(&meta))
 }
 
-pub(super) fn now() -> Timestamp {
+pub(crate) fn now() -> Timestamp {
     sitely_kv_adapters::Runtime::now(&sitely_kv_adapters::native::SystemRuntime)
 }

@@ -8,23 +8,24 @@ use sitely_service::{Capture, Host, Service};
 use sitely_site::{CHECKED_BYTES, FollowUp, PageData, ReadError, ReadOptions, Response, Target};
 use url::Url;
 
-use crate::{block_on, local};
+use crate::base::block_on;
+use crate::host::local;
 
 #[derive(Clone)]
-pub(super) struct Exchange {
-    pub(super) response: Response,
-    pub(super) body: Vec<u8>,
+pub(crate) struct Exchange {
+    pub(crate) response: Response,
+    pub(crate) body: Vec<u8>,
 }
 
 #[derive(Clone)]
-pub(super) struct Recording {
-    pub(super) page: Exchange,
-    pub(super) follow_ups: BTreeMap<Url, Exchange>,
+pub(crate) struct Recording {
+    pub(crate) page: Exchange,
+    pub(crate) follow_ups: BTreeMap<Url, Exchange>,
 }
 
 /// Why a recording gives no data.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
-pub(super) enum Refusal {
+pub(crate) enum Refusal {
     /// By its status, or by a `check_response`.
     #[error("{0}")]
     Response(String),
@@ -34,7 +35,7 @@ pub(super) enum Refusal {
 
 impl Exchange {
     /// A file that someone saved by hand.
-    pub(super) fn saved(url: &Url, body: Vec<u8>) -> Self {
+    pub(crate) fn saved(url: &Url, body: Vec<u8>) -> Self {
         Self { response: Response::ok(url.clone()), body }
     }
 
@@ -51,11 +52,11 @@ impl Exchange {
 }
 
 impl Recording {
-    pub(super) fn of(page: Exchange) -> Self {
+    pub(crate) fn of(page: Exchange) -> Self {
         Self { page, follow_ups: BTreeMap::new() }
     }
 
-    pub(super) fn read(
+    pub(crate) fn read(
         &self,
         target: &Target<'_>,
         options: ReadOptions,
@@ -63,7 +64,7 @@ impl Recording {
         self.read_in_chunks(target, options, usize::MAX)
     }
 
-    pub(super) fn read_in_chunks(
+    pub(crate) fn read_in_chunks(
         &self,
         target: &Target<'_>,
         options: ReadOptions,
@@ -79,7 +80,7 @@ impl Recording {
     }
 
     /// Reads on past whatever fails, and keeps the values on the way.
-    pub(super) fn inspect(&self, target: &Target<'_>) -> Result<PageData, Refusal> {
+    pub(crate) fn inspect(&self, target: &Target<'_>) -> Result<PageData, Refusal> {
         self.read(target, inspecting())
     }
 }
@@ -113,20 +114,20 @@ fn read(
 }
 
 /// Fetches recordings at their site's pace.
-pub(super) struct Recorder {
+pub(crate) struct Recorder {
     service: Service,
     host: Host,
     obeys_robots: bool,
 }
 
 impl Recorder {
-    pub(super) fn new(first: &Url, obeys_robots: bool) -> Result<Self> {
+    pub(crate) fn new(first: &Url, obeys_robots: bool) -> Result<Self> {
         let (service, host) = local::service(first)?;
         Ok(Self { service, host, obeys_robots })
     }
 
     /// A follow-up that cannot be fetched is left out, so its field is absent.
-    pub(super) fn record(&self, target: &Target<'_>) -> Result<Recording> {
+    pub(crate) fn record(&self, target: &Target<'_>) -> Result<Recording> {
         let fetch = async |url: &Url, accept| {
             let capture = Capture { target, url, accept, obeys_robots: self.obeys_robots };
             let (response, body) = self.service.capture(&self.host, capture).await?;

@@ -8,7 +8,7 @@ use sitely_site::{INHERITED_PRESENCE, ReadOptions};
 use super::checks::{Check, Trial, each};
 use super::fixture::now;
 
-pub(super) const WARNINGS: [Check; 4] = [
+pub(crate) const WARNINGS: [Check; 4] = [
     ("fixture-freshness", fixture_freshness),
     ("performance-budget", performance_budget),
     ("ttl-plausibility", ttl_plausibility),

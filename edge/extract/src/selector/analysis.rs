@@ -7,7 +7,7 @@ use selectors::SelectorList;
 use selectors::parser::{Combinator, Component, Selector};
 
 use super::syntax::{Dialect, PseudoClass};
-use super::{Feature, Fingerprint};
+use crate::dom::fingerprint::{Feature, Fingerprint};
 
 type Compound<'s> = &'s [Component<Dialect>];
 

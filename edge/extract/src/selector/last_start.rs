@@ -7,8 +7,9 @@ use selectors::parser::{Component, Selector};
 
 use super::analysis::compounds;
 use super::syntax::Dialect;
-use crate::search::Search;
-use crate::stream::{IMPLIED, decode_attribute};
+use crate::markup::IMPLIED;
+use crate::markup::search::Search;
+use crate::markup::text::decode_attribute;
 
 /// `None` if nothing in the text can match.
 pub(super) fn of_any(selectors: &[Selector<Dialect>], search: &mut Search<'_>) -> Option<usize> {

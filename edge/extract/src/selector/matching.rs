@@ -9,9 +9,9 @@ use selectors::matching::ElementSelectorFlags;
 use selectors::{Element, OpaqueElement};
 
 use super::syntax::{Dialect, NoPseudoElement, PseudoClass, Text};
-use super::{Feature, Fingerprint};
-use crate::content;
-use crate::node::{Cursor, Node, NodeKind};
+use crate::dom::content;
+use crate::dom::fingerprint::{Feature, Fingerprint};
+use crate::dom::node::{Cursor, Node, NodeKind};
 
 /// Beyond the move itself. `:has` consults its caches at each element, which takes several times as long.
 const LOOK_AHEAD_STEPS: usize = 7;

@@ -1,7 +1,6 @@
 //! CSS selectors: parsed and matched by Servo's engine, and analysed for streaming.
 
 mod analysis;
-mod fingerprint;
 mod last_start;
 mod matching;
 mod syntax;
@@ -16,10 +15,10 @@ use selectors::parser::ParseRelative;
 use selectors::{OpaqueElement, SelectorList};
 
 pub(crate) use self::analysis::{Needs, Reach};
-pub(crate) use self::fingerprint::{Feature, Fingerprint};
 use self::syntax::Dialect;
-use crate::node::{Cursor, Node};
-use crate::search::Search;
+use crate::dom::fingerprint::Fingerprint;
+use crate::dom::node::{Cursor, Node};
+use crate::markup::search::Search;
 
 /// A parsed selector list: CSS as `querySelectorAll` reads it, plus `:contains("text")`.
 #[derive(Debug, Clone)]

@@ -10,9 +10,9 @@ use std::ops::Range;
 pub use self::tags::SourceTag;
 use self::tags::{Listed, Lister};
 use crate::charset::PageDecoder;
-use crate::search::Search;
+use crate::markup::search::Search;
+use crate::markup::tokenizer::Tokenizer;
 use crate::stream::{Halt, Stream};
-use crate::tokenizer::Tokenizer;
 use crate::{LimitError, Limits, Matches, Plan, Query, tree};
 
 /// A page whose tags are being listed.

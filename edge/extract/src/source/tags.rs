@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::stream::{Attributes, decode_text, normalize_newlines, slice};
-use crate::tokenizer::{LocalName, LocalNameHash, Namespace, Token, TokenSink};
+use crate::markup::text::{decode_text, normalize_newlines, slice};
+use crate::markup::tokenizer::{LocalName, LocalNameHash, Namespace, Token, TokenSink};
+use crate::stream::Attributes;
 
 /// A start tag.
 #[derive(Clone, Copy)]
@@ -85,7 +86,7 @@ struct Place {
 struct Wanted {
     name: &'static str,
     hash: LocalNameHash,
-    room: usize,
+    remaining: usize,
 }
 
 /// Why the next tag was asked for.
@@ -106,7 +107,7 @@ pub(super) struct Lister {
 
 impl Lister {
     pub(super) fn new(names: &[&'static str], limit: usize) -> Self {
-        let wanted = names.iter().map(|&name| Wanted { name, hash: name.into(), room: limit });
+        let wanted = names.iter().map(|&name| Wanted { name, hash: name.into(), remaining: limit });
         Self {
             wanted: wanted.collect(),
             place: Place {
@@ -147,10 +148,11 @@ impl TokenSink for Lister {
         }
         self.place.in_head &= !is("body");
         self.place.templates += usize::from(is("template"));
-        let wanted = self.wanted.iter_mut().find(|wanted| wanted.hash == hash && wanted.room > 0);
+        let wanted =
+            self.wanted.iter_mut().find(|wanted| wanted.hash == hash && wanted.remaining > 0);
         self.awaited = match wanted {
             Some(wanted) => {
-                wanted.room -= 1;
+                wanted.remaining -= 1;
                 Some(Awaited::Listing(wanted.name))
             }
             None => (is("svg") || is("math")).then_some(Awaited::ForeignRoot),

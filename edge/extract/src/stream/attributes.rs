@@ -6,9 +6,10 @@ use std::rc::Rc;
 
 use lol_html::html_content::SourceLocation;
 
-use super::ReplayReason;
-use crate::selector::{Feature, Fingerprint};
-use crate::tokenizer::StartTag;
+use super::halt::ReplayReason;
+use crate::dom::fingerprint::{Feature, Fingerprint};
+use crate::markup::text::{decode_attribute, slice};
+use crate::markup::tokenizer::StartTag;
 
 /// Finding an attribute is a linear search.
 const MAX_ATTRIBUTES: usize = 256;
@@ -78,28 +79,5 @@ impl Attributes {
 
     fn spans(&self) -> &[Span] {
         self.0.as_deref().unwrap_or_default()
-    }
-}
-
-pub(crate) fn slice<'s>(source: &'s str, range: &Range<usize>) -> &'s str {
-    source.get(range.clone()).unwrap_or_default()
-}
-
-/// A browser reads CRLF and a lone CR as LF, before it decodes any entity.
-pub(crate) fn normalize_newlines(raw: &str) -> Cow<'_, str> {
-    match memchr::memchr(b'\r', raw.as_bytes()) {
-        None => raw.into(),
-        Some(_) => raw.replace("\r\n", "\n").replace('\r', "\n").into(),
-    }
-}
-
-pub(crate) fn decode_text(raw: &str) -> Cow<'_, str> {
-    htmlize::unescape(normalize_newlines(raw))
-}
-
-pub(crate) fn decode_attribute(raw: &str) -> Cow<'_, str> {
-    match memchr::memchr2(b'&', b'\r', raw.as_bytes()) {
-        None => raw.into(),
-        Some(_) => htmlize::unescape_attribute(normalize_newlines(raw)),
     }
 }

@@ -9,12 +9,12 @@ use std::collections::VecDeque;
 
 use selectors::context::{QuirksMode, SelectorCaches};
 
+use super::halt::{Halt, ReplayReason, Step};
 use super::names::Name;
 use super::outline::{Element, Leaf, Outline, Shortfall};
-use super::{Halt, ReplayReason, Step};
-use crate::evaluate::Evaluator;
+use crate::dom::node::Node;
 use crate::limits::Budget;
-use crate::node::Node;
+use crate::query::evaluate::Evaluator;
 use crate::{Limits, Match, Matches, Plan};
 
 pub(super) struct Matcher<'p> {

@@ -2,8 +2,9 @@
 
 use foldhash::HashMap;
 
-use super::ReplayReason;
-use crate::selector::{Feature, Fingerprint};
+use super::halt::ReplayReason;
+use crate::dom::fingerprint::{Feature, Fingerprint};
+use crate::markup::IMPLIED;
 
 const MAX_NAMES: usize = 4096;
 
@@ -12,10 +13,6 @@ pub(super) struct Name {
     pub(super) index: u16,
     pub(super) kind: Kind,
 }
-
-/// The elements that a browser makes up, interned first and in this order.
-pub(crate) const IMPLIED: [&str; 9] =
-    ["html", "head", "body", "p", "br", "img", "colgroup", "tbody", "tr"];
 
 impl Name {
     pub(super) const HTML: Self = Self { index: 0, kind: Kind::Html };

@@ -11,11 +11,12 @@ use std::ptr::NonNull;
 
 use selectors::OpaqueElement;
 
-use super::attributes::{Attributes, decode_text, normalize_newlines, slice};
+use super::attributes::Attributes;
 use super::names::{Name, Names};
 use crate::LimitError;
-use crate::node::{Node, NodeKind};
-use crate::selector::Fingerprint;
+use crate::dom::fingerprint::Fingerprint;
+use crate::dom::node::{Node, NodeKind};
+use crate::markup::text::{decode_text, normalize_newlines, slice};
 
 /// What an answer lacked. A later variant outweighs an earlier one, and an outer element an inner.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

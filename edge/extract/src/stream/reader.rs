@@ -6,12 +6,13 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::attributes::{Attributes, slice};
+use super::attributes::Attributes;
+use super::halt::{Halt, ReplayReason, Step};
 use super::matcher::Matcher;
 use super::names::Name;
 use super::structure::{Structure, Tag};
-use super::{Halt, ReplayReason, Step};
-use crate::tokenizer::{LocalName, LocalNameHash, Namespace, StartTag, Token, TokenSink};
+use crate::markup::text::slice;
+use crate::markup::tokenizer::{LocalName, LocalNameHash, Namespace, StartTag, Token, TokenSink};
 use crate::{Limits, Plan};
 
 pub(super) struct Reader<'p> {

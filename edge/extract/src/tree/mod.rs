@@ -17,9 +17,9 @@ use selectors::context::{QuirksMode, SelectorCaches};
 
 use self::parse::parse;
 pub(crate) use self::parse::parser;
-use crate::evaluate::Evaluator;
+use crate::dom::node::{Node, NodeKind};
 use crate::limits::{Budget, LimitError, Limits};
-use crate::node::{Node, NodeKind};
+use crate::query::evaluate::Evaluator;
 use crate::{Matches, Plan};
 
 /// Returns the matches and the number of nodes built.

@@ -1,8 +1,10 @@
 //! The card that each app would draw from a record's tags.
 
-pub(crate) mod consumers;
-pub(crate) mod view;
+mod advice;
+mod consumers;
+mod view;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use url::Url;
 
@@ -10,10 +12,10 @@ use self::consumers::{CONSUMERS, Large, Limit};
 use self::view::View;
 use crate::tag::Tags;
 use crate::text::{domain, tidy};
-use crate::{Finding, Record, advice};
+use crate::{Finding, Record};
 
 /// How a link will look, and what to do about it.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Preview {
@@ -26,7 +28,7 @@ pub struct Preview {
 }
 
 /// What one app draws.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Card {
@@ -55,7 +57,7 @@ pub struct Card {
 }
 
 /// The shape of a [`Card`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Layout {

@@ -9,8 +9,6 @@ mod subject;
 
 use std::ops::ControlFlow;
 
-use http::{HeaderMap, header};
-use jiff::Timestamp;
 use percent_encoding::percent_decode_str;
 use sitely_extract::{Source, SourceReader};
 use url::Url;
@@ -20,47 +18,10 @@ pub(crate) use self::date::date;
 pub(crate) use self::order::language_tag;
 use crate::tag::{Tags, source_reader};
 use crate::text::{same_path, same_site, tidy};
-use crate::{Kind, Record, Status, Tag};
+use crate::{Kind, Record, Status, Tag, Visit};
 
 /// A page is cut here, and what came before is read.
 pub const MAX_PAGE_BYTES: usize = 2 << 20;
-
-/// The circumstances of a response.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Visit {
-    /// The URL as it was asked for.
-    pub url: Url,
-    /// Each URL that it led to.
-    pub redirects: Vec<Url>,
-    /// Whether one of those was a `<meta>` refresh.
-    pub refreshed: bool,
-    /// The response's headers. Without a `Content-Type`, it is read as HTML.
-    pub headers: HeaderMap,
-    /// When it was fetched.
-    pub fetched_at: Timestamp,
-}
-
-impl Visit {
-    /// A response with no redirects before it and no headers.
-    pub fn new(url: Url, fetched_at: Timestamp) -> Self {
-        Self { url, redirects: Vec::new(), refreshed: false, headers: HeaderMap::new(), fetched_at }
-    }
-
-    /// The URL that answered.
-    pub fn final_url(&self) -> &Url {
-        self.redirects.last().unwrap_or(&self.url)
-    }
-
-    fn content_type(&self) -> Option<&str> {
-        self.headers.get(header::CONTENT_TYPE)?.to_str().ok()
-    }
-
-    fn media_type(&self) -> String {
-        let essence = self.content_type().and_then(|text| text.split([';', ',']).next());
-        essence.unwrap_or_default().trim().to_ascii_lowercase()
-    }
-}
 
 /// A record, and the addresses that its page points a reader to.
 #[derive(Debug, Clone)]

@@ -3,7 +3,7 @@
 use sitely_extract::{Plan, Query, Selector, Take};
 
 use crate::check::{Condition, ResponseChecks};
-use crate::definition::Entry;
+use crate::entry::Entry;
 use crate::{Rejection, ResponseFault, parse_duration, quoted};
 
 const CONDITIONS: [&str; 4] = ["status", "header", "includes", "has"];

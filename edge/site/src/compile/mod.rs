@@ -3,17 +3,13 @@
 mod checks;
 mod field;
 mod page;
-mod source;
-mod step;
+mod syntax;
 
-use regex::{Regex, RegexBuilder};
 use sha2::{Digest, Sha256};
 
-use crate::definition::Entry;
+use crate::entry::Entry;
 use crate::origin::{LOCALE_PLACEHOLDER, Origin};
-use crate::{LocaleSource, Locales, RateLimit, Site, manifest};
-
-const MAX_REGEX_BYTES: usize = 1 << 20;
+use crate::{LocaleSource, Locales, RateLimit, Site, framework};
 
 pub(crate) fn site(root: &Entry<'_>) -> Option<Site> {
     root.table(&[&["site", "check_response", "values", "pages", "resources"]])?;
@@ -41,7 +37,7 @@ pub(crate) fn site(root: &Entry<'_>) -> Option<Site> {
             text.parse().map_err(|error| format!("expected a version such as 1.0.0: {error}"))
         })
     });
-    let framework = optional("framework").and_then(|range| range.parse(manifest::supported_range));
+    let framework = optional("framework").and_then(|range| range.parse(framework::supported_range));
     let description = optional("description").and_then(|text| text.string());
     let locales = optional("locales").and_then(|entry| locales(&entry));
     let read_origins =
@@ -74,7 +70,7 @@ pub(crate) fn site(root: &Entry<'_>) -> Option<Site> {
         rate_limit,
         pages,
         digest,
-        framework: framework.unwrap_or_else(manifest::default_range),
+        framework: framework.unwrap_or_else(framework::default_range),
         origins,
         aliases,
         checks,
@@ -89,15 +85,6 @@ fn package_id(id: &str) -> Result<String, &'static str> {
         && id.starts_with(|c: char| c.is_ascii_alphanumeric())
         && id.chars().all(allowed);
     valid.then(|| id.to_owned()).ok_or("an id is up to 64 lower-case letters, digits and hyphens")
-}
-
-/// Checks the name of a page, resource, field or value. These end up in URLs, paths and types.
-fn check_name(name: &str, entry: &Entry<'_>) {
-    let allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
-    let bare = name.strip_prefix('@').filter(|_| matches!(name, "@type" | "@id")).unwrap_or(name);
-    if !bare.starts_with(|c: char| c.is_ascii_alphabetic()) || !bare.chars().all(allowed) {
-        entry.note("a name starts with a letter, and has only letters, digits, `_` and `-`");
-    }
 }
 
 fn origin(entry: &Entry<'_>, has_locales: bool) -> Option<Origin> {
@@ -156,13 +143,4 @@ fn rate_limit(entry: &Entry<'_>) -> Option<RateLimit> {
         rate.expected(r#"a number or a fraction such as "1/5", from "1/3600" to 1000"#)
     })?;
     Some(RateLimit { max_concurrent: max_concurrent?, requests_per_second })
-}
-
-fn regex(pattern: &str) -> Result<Regex, String> {
-    RegexBuilder::new(pattern).size_limit(MAX_REGEX_BYTES).build().map_err(|error| {
-        // The library draws the pattern over several lines, and gives its reason on the last.
-        let drawn = error.to_string();
-        let reason = drawn.lines().last().unwrap_or_default().trim_start_matches("error: ");
-        format!("`{pattern}` is not a valid regex: {reason}")
-    })
 }

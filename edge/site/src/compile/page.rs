@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::field::{FieldCompiler, Role, is_json};
-use super::{check_name, regex};
-use crate::definition::{Entry, suggest};
+use super::syntax::{check_name, regex};
+use crate::entry::{Entry, suggest};
 use crate::origin::Origin;
 use crate::pattern::Pattern;
 use crate::site::ParamCheck;
@@ -24,8 +24,6 @@ const PAGE_KEYS: [&str; 10] = [
     "total_items",
     "fixtures",
 ];
-pub(super) const RESOURCE_KEYS: [&str; 7] =
-    ["page", "derived_from", "ttl", "schema", "extends", "include", "omit"];
 
 type Named<'d> = (&'d str, Entry<'d>);
 

@@ -88,7 +88,7 @@ impl Draft {
             Self::Table(table) => {
                 let mut map = Map::new();
                 for (key, entry) in table.0 {
-                    let path = super::entry::key_path(path, &key);
+                    let path = crate::entry::key_path(path, &key);
                     if map.insert(key, entry.into_json(&path, functions, mistakes)).is_some() {
                         mistakes.push((path, "this is declared twice".to_owned()));
                     }

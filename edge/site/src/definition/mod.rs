@@ -3,7 +3,6 @@
 #[cfg(feature = "base-schemas")]
 mod base;
 pub mod builder;
-mod entry;
 #[cfg(feature = "authoring")]
 mod toml;
 mod untrusted;
@@ -13,7 +12,7 @@ use std::fmt;
 
 use serde_json::Value;
 
-pub(crate) use self::entry::{Entry, MistakeLog, suggest};
+use crate::entry::{Entry, MistakeLog};
 use crate::field::Function;
 use crate::{Site, compile};
 

@@ -6,8 +6,8 @@ use serde_json::{Map, Value};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::entry::key_path;
 use super::{Definition, Mistake, Mistakes};
+use crate::entry::key_path;
 
 /// The tables that several files can add entries to.
 const SHARED_TABLES: [&str; 3] = ["pages", "resources", "values"];

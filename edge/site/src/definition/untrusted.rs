@@ -3,8 +3,8 @@
 use regex::RegexBuilder;
 use serde_json::Value;
 
-use super::entry::key_path;
 use super::{Definition, Mistakes};
+use crate::entry::key_path;
 
 /// What is counted, and its limit.
 const COUNTS: [(&str, usize); 7] = [

@@ -1,17 +1,22 @@
 //! Fields. One declaration yields the extraction, the validator and the JSON Schema.
 
 mod evaluate;
+mod function;
+mod input;
 mod report;
 mod schema;
 mod step;
+mod view;
 
-use http::HeaderName;
 use serde_json::Value;
 
-pub(crate) use self::evaluate::{Absence, Evaluator, Interruption, Memo, PageView, Wait};
-pub use self::evaluate::{Context as FieldContext, FieldError, Html, Node};
+pub(crate) use self::evaluate::{Evaluator, Interruption, Memo, Wait};
+pub(crate) use self::function::Function;
+pub use self::function::{Context as FieldContext, FieldError, Html, Node};
+pub(crate) use self::input::{Context, Input, Reading};
 pub use self::report::FieldReport;
 pub(crate) use self::step::{Step, TemplatePart, Transform};
+pub(crate) use self::view::PageView;
 use crate::document::Questions;
 use crate::scalar::{Notation, Scalar};
 
@@ -68,71 +73,4 @@ pub(crate) struct Source {
     pub(crate) notation: Notation,
     /// Whether white space is kept as it is, instead of collapsed.
     pub(crate) verbatim: bool,
-}
-
-/// Where a source's values start from.
-#[derive(Debug)]
-pub(crate) enum Input {
-    /// The matches of a query on the current item, or on the page outside any item.
-    Item {
-        query: usize,
-        reading: Reading,
-    },
-    /// What a query on the page took, even from within an item.
-    Page(usize),
-    JsonLd {
-        query: usize,
-        types: Vec<String>,
-    },
-    /// The current item as JSON, or the response where the page is JSON.
-    Json,
-    /// No value of its own: an object's fields are read where it stands.
-    Here,
-    Param(String),
-    Header(HeaderName),
-    Context(Context),
-    Const(Value),
-    /// An earlier field of this object, or of one around it.
-    Field(String),
-    /// An index into [`Fields::values`].
-    Value(usize),
-    /// `follow_ups` is the index of the HTML ones that it may make. The JSON ones come next.
-    Function {
-        function: Function,
-        follow_ups: usize,
-    },
-}
-
-// The bounds keep a site as shareable as one without functions.
-type FieldFunction = dyn Fn(&FieldContext<'_>) -> Result<Value, FieldError>
-    + Send
-    + Sync
-    + std::panic::RefUnwindSafe;
-
-/// A field written in Rust.
-#[derive(Clone)]
-pub(crate) struct Function(pub(crate) std::sync::Arc<FieldFunction>);
-
-impl std::fmt::Debug for Function {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str("Function")
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Reading {
-    /// What the query took from each match.
-    Taken,
-    /// Each match as an item, for an object's fields to read.
-    Element,
-    Exists,
-    Count,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Context {
-    Url,
-    Host,
-    Status,
-    Locale,
 }

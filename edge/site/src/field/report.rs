@@ -1,10 +1,11 @@
 //! What became of each field.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Where a field's value came from, or why there is none. Within a list, the counts cover all the
 /// items, and the texts are those of the first item to which they apply.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct FieldReport {
     /// The source that supplied the value.
@@ -22,6 +23,7 @@ pub struct FieldReport {
     /// With [`trace`](crate::ReadOptions::trace), each source and step that was first tried, and the
     /// first few values that it gave.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(skip)]
     pub steps: Vec<(String, Vec<serde_json::Value>)>,
 }
 
@@ -31,9 +33,9 @@ impl FieldReport {
         self.source.get_or_insert_with(|| source.to_owned());
     }
 
-    pub(super) fn lost(&mut self, absence: &super::Absence) {
+    pub(super) fn lost(&mut self, reason: &str, is_malformed: bool) {
         self.absent += 1;
-        self.malformed += u32::from(absence.malformed);
-        self.reason.get_or_insert_with(|| absence.reason.clone());
+        self.malformed += u32::from(is_malformed);
+        self.reason.get_or_insert_with(|| reason.to_owned());
     }
 }

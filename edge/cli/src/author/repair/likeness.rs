@@ -8,7 +8,7 @@ use sitely_extract::Element;
 const SHORTLIST: usize = 200;
 
 /// The share of their words that two texts have in common, from 0 to 1.
-pub(in crate::author) fn likeness(one: &[u8], other: &[u8]) -> f64 {
+pub(crate) fn likeness(one: &[u8], other: &[u8]) -> f64 {
     fn words(text: &[u8]) -> HashSet<&[u8]> {
         text.split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric())
             .filter(|word| !word.is_empty())

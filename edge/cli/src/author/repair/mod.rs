@@ -15,14 +15,13 @@ use sitely_extract::{Element, Limits, Selector, Tree, decode};
 use sitely_site::folder::definition_files;
 use sitely_site::{Definition, PageData};
 
-pub(super) use self::likeness::likeness;
+pub(crate) use self::likeness::likeness;
 use self::spots::Spot;
+use super::Package;
 use super::checks::Case;
-use super::diff::brief;
-use super::explain::first_at;
+use super::diff::{brief, first_at};
 use super::recording::Recording;
-use super::{Package, write};
-use crate::print;
+use crate::base::{print, write};
 
 const ELEMENTS_TRIED: usize = 4;
 const SELECTORS_TRIED: usize = 150;
@@ -32,7 +31,7 @@ const ITEMS_SEARCHED: usize = 30;
 /// The definition's files by name, as they would be with the suggestions so far.
 type Files = Vec<(String, String)>;
 
-pub(super) fn suggest(
+pub(crate) fn suggest(
     package: &Package,
     pages: &[(&Case<'_>, &Recording)],
     accept: bool,

@@ -3,9 +3,9 @@
 use selectors::context::QuirksMode;
 
 use super::{Structure, Tag};
-use crate::stream::Step;
+use crate::markup::tokenizer::Namespace;
+use crate::stream::halt::Step;
 use crate::stream::names::{Kind, Name};
-use crate::tokenizer::Namespace;
 
 impl Structure<'_> {
     pub(super) fn start_tag_in_body(&mut self, mut tag: Tag) -> Step {

@@ -2,9 +2,9 @@
 
 use super::stack::Context;
 use super::{Structure, Tag};
+use crate::markup::tokenizer::Namespace;
+use crate::stream::halt::{Halt, ReplayReason, Step};
 use crate::stream::names::{Kind, Name};
-use crate::stream::{Halt, ReplayReason, Step};
-use crate::tokenizer::Namespace;
 
 const UNUSUAL: Halt = Halt::Replay(ReplayReason::ForeignContent);
 

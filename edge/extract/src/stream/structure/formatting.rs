@@ -1,8 +1,8 @@
 //! Formatting elements such as `<a>` and `<b>`, which a browser reopens when they are left unclosed.
 
 use super::{Structure, Tag};
+use crate::stream::halt::{ReplayReason, Step};
 use crate::stream::names::{Kind, Name};
-use crate::stream::{ReplayReason, Step};
 
 /// A browser forgets the earliest of four identical entries. Telling which are identical would mean
 /// reading every such tag's attributes, so the fourth of one name is left to the tree.

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::{Structure, Tag};
-use crate::node::Node;
+use crate::dom::node::Node;
+use crate::stream::halt::{ReplayReason, Step};
 use crate::stream::names::{Kind, Name};
 use crate::stream::outline::Leaf;
-use crate::stream::{ReplayReason, Step};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Phase {

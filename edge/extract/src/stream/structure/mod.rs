@@ -17,12 +17,13 @@ use std::ops::Range;
 use self::formatting::ActiveFormatting;
 use self::head::Phase;
 use self::stack::{Context, OpenElement};
-use super::attributes::{Attributes, slice};
+use super::attributes::Attributes;
+use super::halt::{ReplayReason, Step};
 use super::matcher::Matcher;
 use super::names::{Kind, Name};
 use super::outline::Leaf;
-use super::{ReplayReason, Step};
-use crate::tokenizer::Namespace;
+use crate::markup::text::slice;
+use crate::markup::tokenizer::Namespace;
 use crate::tree;
 
 #[derive(Clone)]

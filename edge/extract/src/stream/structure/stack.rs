@@ -2,10 +2,10 @@
 
 use super::{Structure, Tag};
 use crate::LimitError;
+use crate::markup::tokenizer::Namespace;
+use crate::stream::halt::{ReplayReason, Step};
 use crate::stream::names::{Kind, Name};
 use crate::stream::outline::Element;
-use crate::stream::{ReplayReason, Step};
-use crate::tokenizer::Namespace;
 
 /// The standard's insertion mode, which here follows from the open elements alone.
 #[derive(Clone, Copy, PartialEq, Eq)]

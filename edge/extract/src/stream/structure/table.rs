@@ -2,8 +2,8 @@
 
 use super::stack::Context;
 use super::{Structure, Tag};
+use crate::stream::halt::{ReplayReason, Step};
 use crate::stream::names::{Kind, Name};
-use crate::stream::{ReplayReason, Step};
 
 impl Structure<'_> {
     pub(super) fn start_tag_by_context(&mut self, tag: Tag) -> Step {

@@ -2,9 +2,9 @@
 //! certain as long as they are strictly well formed.
 
 use super::{Structure, Tag};
+use crate::markup::tokenizer::Namespace;
+use crate::stream::halt::{ReplayReason, Step};
 use crate::stream::names::{Kind, Name};
-use crate::stream::{ReplayReason, Step};
-use crate::tokenizer::Namespace;
 
 impl Structure<'_> {
     pub(super) fn start_tag_in_template(&mut self, tag: Tag) -> Step {

@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::suggest;
 use crate::INHERITED_PRESENCE;
+use crate::entry::suggest;
 
 /// A selector names this many types at most, to stay within its length.
 const TYPES_PER_SELECTOR: usize = 10;

@@ -27,7 +27,7 @@ impl<'p> Evaluator<'p> {
     where
         'p: 's,
     {
-        let PageView { target, response, .. } = self.page;
+        let PageView { params, locale, response, .. } = self.page;
         let flat = |value: Option<&Value>| {
             let mut values = Vec::new();
             value.into_iter().for_each(|value| flatten(value, &[], &mut values));
@@ -46,9 +46,7 @@ impl<'p> Evaluator<'p> {
                 wait: None,
             },
             Input::Here => Values { items: vec![Item::Here], wait: None },
-            Input::Param(name) => {
-                Values::of(target.params.get(name).map(|value| value.as_str().into()))
-            }
+            Input::Param(name) => Values::of(params.get(name).map(|value| value.as_str().into())),
             Input::Header(name) => Values::of(
                 response
                     .headers
@@ -59,7 +57,7 @@ impl<'p> Evaluator<'p> {
             Input::Context(Context::Url) => Values::of([response.url.as_str().into()]),
             Input::Context(Context::Host) => Values::of(response.url.host_str().map(Value::from)),
             Input::Context(Context::Status) => Values::of([response.status.as_u16().into()]),
-            Input::Context(Context::Locale) => Values::of(target.locale.map(Value::from)),
+            Input::Context(Context::Locale) => Values::of(locale.map(Value::from)),
             Input::Const(value) => flat(Some(value)),
             Input::Field(name) => flat(scope.earlier_field(name)),
             Input::Function { function, follow_ups } => {

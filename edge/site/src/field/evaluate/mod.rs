@@ -3,8 +3,8 @@
 //! Evaluation can start while the page is still arriving. It then stops at the first answer that is
 //! not settled, and says what it is waiting for.
 
+mod call;
 mod conversion;
-mod function;
 mod inputs;
 mod meter;
 
@@ -15,42 +15,13 @@ use serde_json::{Map, Value};
 use sitely_extract::{Matches, Tree};
 use url::Url;
 
-pub use self::function::{Context, FieldError, Html, Node};
 use self::inputs::JsonLdSoFar;
 use super::step::fill;
-use super::{Fetch, Field, FieldReport, Fields, Input, Reading, Shape, Source, Transform};
-use crate::document::{Questions, Whole};
-use crate::follow_up::Followed;
-use crate::{Document, ReadError, ReadOptions, Response, Target, parse_url, quoted};
-
-/// What is known of the page so far.
-#[derive(Clone, Copy)]
-pub(crate) struct PageView<'p> {
-    pub(crate) target: &'p Target<'p>,
-    pub(crate) options: &'p ReadOptions,
-    pub(crate) followed: &'p Followed,
-    pub(crate) questions: &'p Questions,
-    pub(crate) response: &'p Response,
-    pub(crate) matches: &'p [Matches],
-    pub(crate) whole: Whole<'p>,
-}
-
-impl<'p> PageView<'p> {
-    /// What a follow-up gave, or why it gave nothing. The error is the request, if it has yet to be made.
-    fn followed(
-        &self,
-        index: usize,
-        reference: &str,
-    ) -> Result<Result<&'p Document, &'p str>, (usize, Url)> {
-        let url =
-            self.response.url.join(reference).ok().and_then(|url| parse_url(url.as_str()).ok());
-        let Some(key) = url.filter(|url| self.target.site.covers(url)).map(|url| (index, url))
-        else {
-            return Ok(Err("it is outside the package's origins"));
-        };
-        Ok(self.followed.get(&key).ok_or(key)?.as_ref().map_err(String::as_str))
-    }
-}
+use super::view::{Earlier, PageView, Scope};
+use super::{
+    Fetch, Field, FieldError, FieldReport, Fields, Input, Reading, Shape, Source, Transform,
+};
+use crate::{Document, ReadError, quoted};
 
 /// What is worked out once, however often evaluation starts over.
 #[derive(Default)]
@@ -109,27 +80,6 @@ impl Absence {
 
 type Outcome = Result<Result<Value, Absence>, Interruption>;
 
-/// What a field is read within.
-#[derive(Clone, Copy)]
-struct Scope<'s> {
-    matches: &'s [Matches],
-    json: Option<&'s Value>,
-    earlier: Option<&'s Earlier<'s>>,
-}
-
-impl<'s> Scope<'s> {
-    fn earlier_field(&self, name: &str) -> Option<&'s Value> {
-        std::iter::successors(self.earlier, |earlier| earlier.outer)
-            .find_map(|earlier| earlier.fields.get(name))
-    }
-}
-
-/// The fields already read, innermost object first.
-struct Earlier<'s> {
-    fields: &'s Map<String, Value>,
-    outer: Option<&'s Earlier<'s>>,
-}
-
 /// A source's values at one step.
 struct Values<'s> {
     items: Vec<Item<'s>>,
@@ -170,8 +120,7 @@ pub(crate) struct Evaluator<'p> {
 }
 
 impl<'p> Evaluator<'p> {
-    pub(crate) fn new(page: PageView<'p>, memo: &'p mut Memo) -> Self {
-        let fields = &page.target.page.fields;
+    pub(crate) fn new(page: PageView<'p>, fields: &'p Fields, memo: &'p mut Memo) -> Self {
         let (named, reports) =
             (vec![None; fields.values.len()], vec![FieldReport::default(); fields.paths.len()]);
         Self { page, fields, memo, tree: None, named, base: None, made_bytes: 0, reports }
@@ -228,6 +177,7 @@ impl<'p> Evaluator<'p> {
             (&self.fields.follow_ups[fetch.index], document.whole(), Memo::default());
         let mut inner = Evaluator::new(
             PageView { questions, response, matches, whole, ..self.page },
+            self.fields,
             &mut memo,
         );
         (inner.reports, inner.made_bytes, inner.memo.work) =
@@ -267,7 +217,7 @@ impl<'p> Evaluator<'p> {
             self.reports[field.id].supplied_by("default");
             return Ok(default.clone());
         }
-        self.reports[field.id].lost(&absence);
+        self.reports[field.id].lost(&absence.reason, absence.malformed);
         Err(absence)
     }
 

@@ -1,0 +1,13 @@
+//! What every command needs: input, output and errors.
+
+mod output;
+pub(crate) mod saved;
+mod usage;
+
+pub(crate) use self::output::{pretty, print, print_json, write};
+pub(crate) use self::usage::{Usage, usage};
+
+pub(crate) fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    tokio::task::LocalSet::new().block_on(&runtime, work)
+}

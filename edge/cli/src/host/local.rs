@@ -1,0 +1,45 @@
+//! The service for one command, which may fetch from the person's own machine.
+
+use std::rc::Rc;
+
+use anyhow::Result;
+use sitely_kv_adapters::native::{Stores, SystemRuntime};
+use sitely_service::{Host, Service};
+use sitely_site::parse_url;
+use url::Url;
+
+use crate::base::usage;
+use crate::host::packages;
+use crate::host::transport::HttpClient;
+
+/// Without a scheme, a development server means http where any other address means https.
+pub(crate) fn typed_url(text: &str) -> Result<Url> {
+    let local = parse_url(&format!("http://{}", text.trim()))
+        .ok()
+        .filter(|url| loopback_authority(url).is_some());
+    local.map_or_else(|| parse_url(text), Ok).map_err(usage)
+}
+
+/// Its stores end with the command.
+pub(crate) fn service(typed: &Url) -> Result<(Service, Host)> {
+    let service = packages::service(&[], Vec::new(), |name| {
+        let set = std::env::var(name).ok();
+        match loopback_authority(typed).filter(|_| name == "FETCH_ALLOW_HOSTS") {
+            Some(typed) => Some(format!("{typed},{}", set.unwrap_or_default())),
+            None => set,
+        }
+    })?;
+    let platform = Stores::in_memory()?.platform(Rc::new(SystemRuntime));
+    Ok((service, Host { platform, transport: Rc::new(HttpClient::new()?) }))
+}
+
+/// Only the host and port that the person typed are let through, not others that the page names.
+fn loopback_authority(url: &Url) -> Option<String> {
+    let host = url.host()?;
+    let is_loopback = match host {
+        url::Host::Domain(name) => name.rsplit('.').next() == Some("localhost"),
+        url::Host::Ipv4(address) => address.is_loopback(),
+        url::Host::Ipv6(address) => address.is_loopback(),
+    };
+    url.port_or_known_default().filter(|_| is_loopback).map(|port| format!("{host}:{port}"))
+}

@@ -1,0 +1,7 @@
+//! The native host: the service with its packages, its HTTP client and its listener.
+
+pub(crate) mod folders;
+pub(crate) mod listen;
+pub(crate) mod local;
+pub(crate) mod packages;
+pub(crate) mod transport;

@@ -1,0 +1,11 @@
+//! The JSON routes. A module's name is its operations' tag in OpenAPI, and a handler's name is its
+//! operation's id, so generated clients depend on both.
+
+pub(super) mod about;
+pub(super) mod admin;
+pub(super) mod discovery;
+pub(super) mod extract;
+pub(super) mod keys;
+pub(super) mod opensite;
+pub(super) mod packages;
+pub(super) mod tenants;

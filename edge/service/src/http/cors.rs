@@ -1,0 +1,32 @@
+//! CORS. No answer depends on a cookie, so credentials are never allowed.
+
+use http::{Response, StatusCode, header};
+
+use super::request::Request;
+use super::response::{empty, set_header};
+
+const EXPOSED: &str = "ETag, Retry-After, Server-Timing, X-RateLimit-Limit, X-RateLimit-Remaining, X-Request-Id, X-Sitely-Site-Version";
+
+/// It needs no key, and costs none of a budget.
+pub(super) fn preflight(methods: &str) -> Response<String> {
+    let mut response = empty(StatusCode::NO_CONTENT);
+    set_header(&mut response, header::ACCESS_CONTROL_ALLOW_METHODS, methods);
+    set_header(
+        &mut response,
+        header::ACCESS_CONTROL_ALLOW_HEADERS,
+        "Authorization, Content-Type, If-None-Match, X-Admin-Secret, X-Sitely-Site-Version",
+    );
+    set_header(&mut response, header::ACCESS_CONTROL_MAX_AGE, 7200);
+    response
+}
+
+pub(super) fn allow(request: &Request<'_>, response: &mut Response<String>) {
+    let cx = request.cx;
+    let origins = cx.tenant.settings.cors_origins.as_ref().unwrap_or(&cx.settings.cors_origins);
+    set_header(response, header::VARY, "Origin");
+    let Some(caller) = request.header("origin") else { return };
+    if let Some(allowed) = origins.iter().find(|origin| *origin == "*" || *origin == caller) {
+        set_header(response, header::ACCESS_CONTROL_ALLOW_ORIGIN, allowed);
+        set_header(response, header::ACCESS_CONTROL_EXPOSE_HEADERS, EXPOSED);
+    }
+}

@@ -1,0 +1,137 @@
+//! HTTP. A handler parses its request, calls an operation or a reading, and renders what it gives.
+
+mod access;
+mod address;
+mod api;
+mod cors;
+#[cfg(feature = "faults")]
+mod faults;
+mod pages;
+mod request;
+mod response;
+mod router;
+
+use std::cell::{Cell, OnceCell};
+
+use http::request::Parts;
+use http::{Method, Response, StatusCode, header};
+use sitely_fetch::{ByteStream, Transport};
+use sitely_site::quoted;
+use url::Url;
+
+pub use self::api::about::document as openapi;
+pub(crate) use self::api::extract::answer as answer_extraction;
+pub use self::request::ClientAddress;
+use self::request::Request;
+pub(crate) use self::response::error as error_response;
+use self::response::{Answer, set_header};
+use self::router::Route;
+use crate::base::{ApiError, Journal};
+use crate::context::{Context, Deployment};
+use crate::operations::auth::signed_url;
+
+pub(crate) async fn handle(
+    deployment: &Deployment,
+    transport: &dyn Transport,
+    journal: &Journal,
+    request: http::Request<ByteStream>,
+) -> Response<String> {
+    let (head, body) = request.into_parts();
+    let arrival = Some((origin_of(&head), head.uri.path()));
+    let response = match Context::begin(deployment, transport, journal, arrival).await {
+        Ok(cx) => {
+            #[cfg(feature = "faults")]
+            let cx = faults::inject(cx, &head).await;
+            dispatch(&cx, &head, body).await
+        }
+        Err(error) => response::error(logged(journal, &error)),
+    };
+    response::close(response, journal)
+        .map(|body| if head.method == Method::HEAD { String::new() } else { body })
+}
+
+async fn dispatch(cx: &Context<'_>, head: &Parts, body: ByteStream) -> Response<String> {
+    if !cx.tenant.is_root() {
+        cx.journal.log("tenant", &cx.tenant.name);
+    }
+    let (path, query) = (head.uri.path(), head.uri.query().unwrap_or_default());
+    let signed = signed_url::split(query);
+    let mut request = Request {
+        cx,
+        head,
+        path: path.strip_prefix(&cx.link("")).unwrap_or(path),
+        query: signed.as_ref().map_or(query, |(_, rest)| rest),
+        signature: signed.as_ref().map(|(signature, _)| *signature),
+        params: None,
+        caller: OnceCell::new(),
+        body: Cell::new(Some(body)),
+        can_be_signed: router::can_be_signed,
+    };
+    let answer = answer(&mut request).await;
+    let mut response = answer.unwrap_or_else(|error| refuse(&request, &error));
+    cors::allow(&request, &mut response);
+    if let Some(caller) = request.caller.get() {
+        caller.correct_usage(cx).await;
+    }
+    response
+}
+
+async fn answer(request: &mut Request<'_>) -> Answer {
+    let Request { cx, head, path, .. } = *request;
+    let limit = cx.settings.max_url_bytes;
+    if head.uri.path_and_query().is_some_and(|target| target.as_str().len() > limit) {
+        let message = format_args!(
+            "the request's URL is longer than the limit of {limit} bytes (REQUEST_MAX_URL_BYTES)"
+        );
+        return Err(ApiError::bad_request("url_too_long", message));
+    }
+    let found = router::find(path)?;
+    let method = if head.method == Method::HEAD { &Method::GET } else { &head.method };
+    let Some(route) = found.value.iter().find(|route| route.method == method) else {
+        return Ok(without_route(request, found.value));
+    };
+    cx.journal.log("route", format!("{} {}", head.method, route.path));
+    request.params = Some(found.params);
+    match access::admit(request, route).await? {
+        Some(refusal) => Ok(refusal),
+        None => (route.handler)(request).await,
+    }
+}
+
+/// For a method that none of the path's routes has.
+fn without_route(request: &Request<'_>, routes: &[&Route]) -> Response<String> {
+    let mut names: Vec<_> = routes.iter().map(|route| route.method.as_str()).collect();
+    names.sort_by_key(|name| *name != "GET");
+    let allowed = names.join(", ").replace("GET", "GET, HEAD");
+    let mut response = if request.head.method == Method::OPTIONS {
+        cors::preflight(&allowed)
+    } else {
+        let message = format!("{} takes {allowed}", quoted(request.path));
+        refuse(
+            request,
+            &ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed", message),
+        )
+    };
+    set_header(&mut response, header::ALLOW, allowed);
+    response
+}
+
+fn refuse(Request { cx, path, .. }: &Request<'_>, error: &ApiError) -> Response<String> {
+    cx.count(|usage| usage.errors += 1);
+    let error = logged(cx.journal, error);
+    if pages::is_for_people(path) { pages::error(cx, error) } else { response::error(error) }
+}
+
+fn logged<'e>(journal: &Journal, error: &'e ApiError) -> &'e ApiError {
+    error.log_cause(&journal.platform);
+    journal.log("error", &error.body.kind);
+    error
+}
+
+/// Parsed and written again, because the `Host` header is the caller's text.
+fn origin_of(head: &Parts) -> Option<Url> {
+    let host = head.uri.authority().map(|authority| authority.as_str());
+    let host = host.or_else(|| head.headers.get(header::HOST)?.to_str().ok())?;
+    let url = Url::parse(&format!("{}://{host}", head.uri.scheme_str().unwrap_or("http"))).ok()?;
+    url.origin().ascii_serialization().parse().ok()
+}

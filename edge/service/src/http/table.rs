@@ -1,0 +1,104 @@
+// Every route. `router.rs` serves this table, and `build.rs` describes its first part in OpenAPI.
+//
+// A described route gives its summary, method, path, access and handler. The types in round brackets
+// are parsed and passed to the handler; those in square brackets it reads for itself. A handler either
+// `returns` its answer's type, or `renders` a response that holds it. `ahead` names work that
+// runs while the caller's key is checked.
+routes! {
+    described {
+        /// Whether the service is up
+        GET "/healthz" Free about::health() returns 200 Health;
+
+        /// Every resource of a page
+        GET "/v1/extract" KeyOrSignature extract::extract() [query<PageUrl>, query<ExtractOptions>]
+            renders 200 | 304 Envelope, ahead extract::read_ahead;
+        /// Several extractions, each of which fails alone
+        POST "/v1/extract" KeyOrSignature extract::batch(json<Batch>) returns 200 BatchResults;
+        /// One resource. The params of its URL pattern go in the query
+        GET "/v1/sites/{domain}/{resource}" KeyOrSignature extract::resource()
+            [query<ExtractOptions>, headers<VersionPin>] renders 200 | 304 Envelope, ahead extract::read_ahead;
+
+        /// The sites that can be read
+        GET "/v1/sites" KeyOrSignature discovery::sites() returns 200 SiteList;
+        /// One site, with its schemas
+        GET "/v1/sites/{domain}" KeyOrSignature discovery::site() returns 200 SiteDescription;
+        /// Each schema, and the sites that have it
+        GET "/v1/schemas" KeyOrSignature discovery::schemas() returns 200 SchemaList;
+        /// The resources with a schema
+        GET "/v1/schemas/{type}/sites" KeyOrSignature discovery::schema_sites() returns 200 SchemaResourceList;
+        /// Reports wrong data, which prompts a check of the package
+        POST "/v1/sites/{domain}/reports" Key discovery::report(json<NewReport>) returns 202 Accepted;
+
+        /// Makes a consumer and its first key
+        POST "/v1/auth/signup" Signup keys::signup(json<Signup>) returns 201 NewKey;
+        /// The caller's keys
+        GET "/v1/auth/keys" Key keys::list_keys() returns 200 KeyList;
+        /// Makes another key, which is shown once
+        POST "/v1/auth/keys" Key keys::create_key(optional_json<KeyLabel>) returns 201 NewKey;
+        /// Removes a key, at once and everywhere
+        DELETE "/v1/auth/keys/{id}" Key keys::remove_key() returns 204 ();
+        /// Signs one GET, for a caller without a key
+        POST "/v1/auth/sign" Key keys::sign(json<UrlToSign>) returns 200 SignedUrl;
+        /// The caller's usage by key and day, or with an admin secret the tenant's
+        GET "/v1/usage" Key keys::usage(query<Days>) returns 200 Usage;
+
+        /// Purges cached extractions
+        DELETE "/v1/admin/cache" Admin admin::purge(query<PageOrSite>) returns 200 Deleted;
+        /// Deletes OpenSite records
+        DELETE "/v1/admin/records" Admin admin::delete_records(query<PageOrSite>) returns 200 Deleted;
+        /// A host's breaker and bucket
+        GET "/v1/admin/hosts/{host}" Admin admin::host() returns 200 HostReport;
+        /// One slice of the scheduled work
+        POST "/v1/admin/maintenance" Operator admin::maintenance() returns 200 Maintenance;
+
+        /// Declared and observed presence of each field, with suspicions and reports
+        GET "/v1/admin/drift" Admin packages::drift(query<PackageFilter>) returns 200 DriftOverview;
+        /// A package's versions, newest first
+        GET "/v1/admin/packages/{id}" Admin packages::package_versions() returns 200 VersionList;
+        /// Installs a package's dist/site.json
+        PUT "/v1/admin/packages/{id}" Admin packages::install_package() [json<PackageUpload>] renders 201 | 200 Version;
+        /// Verifies, removes or rolls back to a version
+        PATCH "/v1/admin/packages/{id}/{version}" Admin packages::review_package(json<VersionChanges>) returns 200 Version;
+
+        /// Every tenant
+        GET "/v1/admin/tenants" Operator tenants::list_tenants() returns 200 TenantList;
+        /// Makes a tenant, whose secret is shown once
+        POST "/v1/admin/tenants" Operator tenants::create_tenant(json<NewTenant>) returns 201 CreatedTenant;
+        /// One tenant
+        GET "/v1/admin/tenants/{id}" Operator tenants::tenant() returns 200 Tenant;
+        /// Changes the settings that are given
+        PATCH "/v1/admin/tenants/{id}" Operator tenants::change_tenant(json<TenantChanges>) returns 200 Tenant;
+        /// Deletes a tenant and its data
+        DELETE "/v1/admin/tenants/{id}" Operator tenants::delete_tenant() returns 204 ();
+        /// Replaces a tenant's admin secret
+        POST "/v1/admin/tenants/{id}/secret" Operator tenants::rotate_secret() returns 201 TenantSecret;
+
+        /// A page's record, read first if it is missing or old
+        GET "/api/v1/sites" Index opensite::record(query<PageUrl>) renders 200 Record;
+        /// A page's record, read now
+        POST "/api/v1/sites" Index opensite::read_now(json<PageToRead>) renders 200 Record;
+        /// A site's records, newest first
+        GET "/api/v1/sites/{host}" Index opensite::records() [query<Paging>] renders 200 RecordList;
+        /// A stored record
+        GET "/api/v1/sites/{host}/{*path}" Index opensite::kept_record() renders 200 Record;
+        /// Each app's card, with advice
+        GET "/api/v1/cards" Index opensite::cards(query<PageUrl>) returns 200 Cards;
+    }
+    others {
+        // A resource may be called `reports`.
+        GET  "/v1/sites/{domain}/reports"  KeyOrSignature  extract::resource;
+        GET  "/bot"                        Free            about::policy;
+        GET  "/robots.txt"                 Free            about::robots;
+        GET  "/.well-known/opensite.json"  Open            about::descriptor;
+        GET  "/openapi.json"               Listing         about::openapi;
+        GET  "/"                           Open            pages::home;
+        GET  "/directory"                  Listing         pages::directory;
+        GET  "/directory/{id}"             Listing         pages::package;
+        GET  "/c/style.css"                Free            pages::stylesheet;
+        GET  "/c/icon.svg"                 Free            pages::icon;
+        GET  "/c/sites"                    Index           pages::recent;
+        GET  "/c/sites/add"                Index           pages::add;
+        POST "/c/sites/add"                Index           pages::read_now;
+        GET  "/c/sites/{*address}"         Index           pages::by_address;
+    }
+}

@@ -1,0 +1,6 @@
+//! The ways of reading a page. Each is one folder that implements [`through::Reading`].
+
+mod feed;
+pub(crate) mod record;
+pub(crate) mod through;
+pub(crate) mod typed;

@@ -1,0 +1,159 @@
+//! A record's fetches. A side fetch gets one attempt and little time, since the record can do without it.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::time::Duration;
+
+use http::header;
+use sitely_fetch::{Failure, FailureKind, FetchPurpose, FetchRequest, Fetched, Lane, Terms};
+use sitely_kv_adapters::after;
+use sitely_opensite::Picture;
+use url::Url;
+
+use crate::context::Context;
+
+const SIDE_FETCH_TIME: Duration = Duration::from_secs(4);
+pub(super) const MAX_JSON_BYTES: usize = 256_000;
+/// A JPEG states its size after its metadata, which can hold a thumbnail.
+const MAX_PICTURE_BYTES: usize = 256 * 1024;
+
+/// Where a side fetch may be redirected to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reach {
+    Anywhere,
+    /// What one site declares must not come from another.
+    OwnHost,
+}
+
+/// Reads pages for one request, or for one slice of a walk.
+pub(crate) struct LiveReader<'r> {
+    pub(crate) cx: &'r Context<'r>,
+    retries: bool,
+    /// The pages of a walk often share one picture.
+    pictures: RefCell<HashMap<Url, Picture>>,
+}
+
+impl<'r> LiveReader<'r> {
+    pub(crate) fn new(cx: &'r Context<'r>) -> Self {
+        Self { cx, retries: true, pictures: RefCell::default() }
+    }
+
+    /// For a walk, which comes back to a page that failed.
+    pub(crate) fn without_retries(self) -> Self {
+        Self { retries: false, ..self }
+    }
+
+    /// Anyone may ask for a record, so these reads have a lane of their own.
+    fn lane(&self, url: &Url) -> Lane {
+        self.cx.lane("records", url, None)
+    }
+
+    pub(super) async fn fetch<T>(
+        &self,
+        purpose: FetchPurpose,
+        request: &FetchRequest<'_>,
+        read: impl AsyncFn(Fetched) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let (mut fetcher, lane) = (self.cx.fetcher(), |url: &Url| self.lane(url));
+        let mut terms = Terms::default().with_purpose(purpose).in_lane(&lane);
+        terms.once = purpose != FetchPurpose::Page || !self.retries;
+        if purpose != FetchPurpose::Page {
+            fetcher.deadline = after(self.cx.now(), SIDE_FETCH_TIME).min(fetcher.deadline);
+        }
+        Box::pin(fetcher.fetch(terms, request, read)).await
+    }
+
+    /// The sitemaps that the origin's robots.txt names.
+    pub(crate) async fn sitemaps(&self, origin: &Url) -> Result<Vec<Url>, Failure> {
+        let (lane, request) = (|url: &Url| self.lane(url), FetchRequest::new(origin, "*/*"));
+        self.cx.fetcher().sitemaps(Terms::default().in_lane(&lane), &request).await
+    }
+
+    /// The first `limit` bytes at `url`.
+    pub(crate) async fn bytes(
+        &self,
+        purpose: FetchPurpose,
+        url: &Url,
+        reach: Reach,
+        limit: usize,
+    ) -> Result<Vec<u8>, Failure> {
+        let within = |next: &Url| reach == Reach::Anywhere || next.authority() == url.authority();
+        let request = FetchRequest {
+            within: &within,
+            ..FetchRequest::new(url, "application/json, application/xml, */*;q=0.8")
+        };
+        let read = async |mut fetched: Fetched| {
+            fetched.check_status()?;
+            fetched.body.first(limit.min(self.cx.settings.fetch.max_bytes)).await
+        };
+        self.fetch(purpose, &request, read).await.map_err(|failure| match failure.kind {
+            FailureKind::OutsideOrigins => {
+                Failure::new(failure.kind, "it redirects to another host")
+            }
+            _ => failure,
+        })
+    }
+
+    pub(super) async fn json(
+        &self,
+        url: &Url,
+        reach: Reach,
+        take: impl FnOnce(&[u8]) -> serde_json::Result<()>,
+    ) -> Result<(), String> {
+        let json = self
+            .bytes(FetchPurpose::Secondary, url, reach, MAX_JSON_BYTES + 1)
+            .await
+            .map_err(|failure| failure.message)?;
+        if json.len() > MAX_JSON_BYTES {
+            return Err(format!("it is larger than the limit of {MAX_JSON_BYTES} bytes"));
+        }
+        take(without_mark(&json)).map_err(|error| error.to_string())
+    }
+
+    /// A failure is one that says nothing of the picture, such as having to wait for its host.
+    pub(super) async fn picture(&self, url: &Url) -> Result<Picture, Failure> {
+        if let Some(known) = self.pictures.borrow().get(url) {
+            return Ok(known.clone());
+        }
+        let request = FetchRequest::new(url, "image/png,image/jpeg,image/*;q=0.8");
+        let picture = match self
+            .fetch(FetchPurpose::Secondary, &request, async |fetched| measure(url, fetched).await)
+            .await
+        {
+            Err(Failure {
+                kind:
+                    FailureKind::NotFound
+                    | FailureKind::Blocked
+                    | FailureKind::BadResponse
+                    | FailureKind::TooManyRedirects,
+                message,
+                ..
+            }) => Picture::unreachable(url.clone(), message),
+            other => other?,
+        };
+        self.pictures.borrow_mut().insert(url.clone(), picture.clone());
+        Ok(picture)
+    }
+}
+
+/// JSON forbids a byte order mark, and editors write one.
+pub(super) fn without_mark(json: &[u8]) -> &[u8] {
+    json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json)
+}
+
+async fn measure(url: &Url, mut fetched: Fetched) -> Result<Picture, Failure> {
+    fetched.check_status()?;
+    let length = fetched
+        .headers
+        .get(header::CONTENT_LENGTH)
+        .and_then(|length| length.to_str().ok()?.parse().ok());
+    let mut start = Vec::new();
+    while let Some(chunk) = fetched.body.next().await? {
+        start.extend_from_slice(&chunk);
+        let picture = Picture::measure(url.clone(), &start, length);
+        if picture.size.is_some() && length.is_some() || start.len() >= MAX_PICTURE_BYTES {
+            return Ok(picture);
+        }
+    }
+    Ok(Picture::measure(url.clone(), &start, Some(start.len() as u64)))
+}

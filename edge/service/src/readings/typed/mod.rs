@@ -1,0 +1,58 @@
+//! Typed extraction: the resources that a site package reads from a page.
+
+mod cursor;
+pub(crate) mod drift;
+mod envelope;
+mod live;
+mod page;
+mod request;
+mod resolve;
+mod row;
+mod walk;
+
+pub(crate) use self::envelope::Extracted;
+pub(crate) use self::live::page_request;
+use self::page::Extraction;
+pub(crate) use self::request::ExtractRequest;
+use self::resolve::{resolve, wanted_resources};
+pub(crate) use self::row::entry as cache_entry;
+use super::through;
+use crate::base::ApiError;
+use crate::context::Context;
+
+pub(crate) async fn extract<'c>(
+    cx: &'c Context<'_>,
+    request: &ExtractRequest,
+) -> Result<Extracted<'c>, ApiError> {
+    let target = match resolve(cx, request).await? {
+        Ok(target) => target,
+        Err(failure) => return Ok(Extracted::unmatched(failure, cx.now())),
+    };
+    let (options, limit) = (&request.options, cx.settings.max_walk_pages);
+    let max_pages = if options.paginate { options.max_pages.unwrap_or(limit) } else { 1 };
+    if max_pages > limit {
+        let message = format_args!("`maxPages` is over the limit of {limit} (WALK_MAX_PAGES)");
+        return Err(ApiError::invalid_option(message));
+    }
+    let wanted = wanted_resources(&target, request)?;
+    let waits_until_deadline = request.waits_until_deadline || options.paginate;
+    let extraction = Extraction { cx, options, wanted, waits_until_deadline };
+    let mut extracted = match walk::walk(&extraction, &target, max_pages).await {
+        Ok(walk) => Extracted::holding(&target, walk, options),
+        Err(unserved) => Extracted::failed(&target, unserved, cx.now()),
+    };
+    let standing = cx.standing(target.site);
+    if !standing.suspicions.is_empty() {
+        extracted.warn_of(standing.suspicions_of(drift::origin_of(&target).as_deref()));
+    }
+    Ok(extracted)
+}
+
+/// Reads the request's row in the hot cache. Whatever is wrong with the request, [`extract`] will say.
+pub(crate) async fn read_ahead(cx: &Context<'_>, request: &ExtractRequest) {
+    if request.options.cursor.is_none()
+        && let Ok(Ok(target)) = resolve(cx, request).await
+    {
+        through::read_ahead(cx, row::entry(cx, &target).key).await;
+    }
+}

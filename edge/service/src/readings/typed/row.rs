@@ -1,0 +1,82 @@
+//! What is cached of a page, under which key, and for how long.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use sha2::{Digest, Sha256};
+use sitely_fetch::{Failure, Validators};
+use sitely_kv_adapters::{CacheEntry, Retention};
+use sitely_site::{Page, Target};
+
+use crate::context::Context;
+
+/// How long a 404 or 410 is remembered.
+pub(super) const NOT_FOUND_TTL: Duration = Duration::from_secs(60);
+
+/// What both layers hold, as JSON. Fields may be added; none may change its meaning.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct CacheRow {
+    #[serde(with = "jiff::fmt::serde::timestamp::millisecond::required")]
+    pub(super) extracted_at: Timestamp,
+    pub(super) content: Content,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Content {
+    Page(Box<CachedPage>),
+    NotFound(Failure),
+}
+
+/// Resources stay JSON text, so a hit copies them into its answer without building them.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct CachedPage {
+    pub(super) resources: Vec<(String, Box<RawValue>)>,
+    /// Each field's path and report, for `explain`.
+    pub(super) fields: Box<RawValue>,
+    /// Of the resources.
+    pub(super) digest: String,
+    pub(super) validators: Option<Validators>,
+    /// The URL that answered, if it is not the one in the key.
+    pub(super) redirected_to: Option<String>,
+    pub(super) next: Option<String>,
+    pub(super) total_pages: Option<u64>,
+    pub(super) total_items: Option<u64>,
+}
+
+pub(crate) fn entry<'e>(cx: &'e Context<'_>, target: &'e Target<'_>) -> CacheEntry<'e> {
+    let (site, url) = (target.site, target.url.as_str());
+    let (platform, tenant) = (&cx.platform, cx.owner_of(site).id.as_str());
+    // The digest covers the package's id and version, and an edit that forgot to change them.
+    let parts = [
+        tenant.as_bytes(),
+        &site.digest,
+        target.locale.unwrap_or_default().as_bytes(),
+        url.as_bytes(),
+    ];
+    let key = format!("page:{}", hex::encode(Sha256::digest(parts.join(&b'\n'))));
+    CacheEntry { platform, key, tenant, package: &site.id, url }
+}
+
+impl CacheRow {
+    pub(super) fn page(&self) -> Option<&CachedPage> {
+        match &self.content {
+            Content::Page(page) => Some(page),
+            Content::NotFound(_) => None,
+        }
+    }
+
+    pub(super) fn retention(&self, page: &Page, grace: Duration) -> Retention {
+        let longest = |grace| {
+            let lifetimes = page.resources.iter().map(|resource| {
+                resource.ttl.max().max(resource.ttl.fresh_for(None).saturating_add(grace))
+            });
+            self.page().and(lifetimes.max()).unwrap_or(NOT_FOUND_TTL)
+        };
+        Retention { since: self.extracted_at, hot: longest(Duration::ZERO), cold: longest(grace) }
+    }
+}

@@ -1,0 +1,54 @@
+//! The Workers runtime's clock, randomness, log and background work.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use futures_util::future::LocalBoxFuture;
+use jiff::Timestamp;
+use worker::js_sys::Uint8Array;
+use worker::wasm_bindgen::prelude::wasm_bindgen;
+use worker::{Context, Date, Delay, console_log, wasm_bindgen};
+
+use crate::Runtime;
+
+pub(super) fn now() -> Timestamp {
+    Timestamp::from_millisecond(Date::now().as_millis() as i64).unwrap_or_default()
+}
+
+#[wasm_bindgen(wasm_bindgen = wasm_bindgen)]
+extern "C" {
+    #[wasm_bindgen(js_namespace = crypto, js_name = getRandomValues)]
+    fn get_random_values(bytes: &Uint8Array);
+}
+
+pub(super) struct WorkerRuntime(pub(super) Option<Context>);
+
+#[async_trait(?Send)]
+impl Runtime for WorkerRuntime {
+    fn now(&self) -> Timestamp {
+        now()
+    }
+
+    async fn sleep(&self, duration: Duration) {
+        Delay::from(duration).await;
+    }
+
+    fn random(&self) -> [u8; 32] {
+        let mut bytes = [0; 32];
+        let array = Uint8Array::new_with_length(32);
+        get_random_values(&array);
+        array.copy_to(&mut bytes);
+        bytes
+    }
+
+    fn log(&self, line: &str) {
+        console_log!("{line}");
+    }
+
+    async fn defer(&self, work: LocalBoxFuture<'static, ()>) {
+        match &self.0 {
+            Some(context) => context.wait_until(work),
+            None => work.await,
+        }
+    }
+}
