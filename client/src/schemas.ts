@@ -1,0 +1,710 @@
+// Generated from the API's Rust types by `cargo test --workspace --test tidy`. Do not edit.
+
+export interface Accepted {
+  "accepted": boolean;
+}
+
+/** Who wrote a page. */
+export interface Author {
+  /** Never a URL. */
+  "name"?: string;
+  /** Their `OpenProfile.md`. */
+  "profile"?: string;
+}
+
+export interface Batch {
+  "requests": Array<BatchEntry>;
+}
+
+export type BatchEntry = UrlEntry | ResourceEntry;
+
+export interface BatchResults {
+  /** One for each request, in order. */
+  "results": Array<Envelope>;
+}
+
+/** What one app draws. */
+export interface Card {
+  /** `x`, `slack`, `imessage`, `discord`, `linkedin`, `whatsapp`, `facebook` or `google`. */
+  "app": string;
+  /** The app's name. */
+  "name": string;
+  /** Its shape. */
+  "layout": Layout;
+  /** Cut as the app cuts it. */
+  "title": string | null;
+  /** Likewise. */
+  "description": string | null;
+  /** The picture, if the app accepts it. */
+  "image": string | null;
+  /** The page's `og:site_name`. */
+  "siteName": string | null;
+  /** The domain of the link. */
+  "domain": string;
+  /** How long the app keeps a card, and how to make it read again. */
+  "refresh": string;
+  /** The rules behind this card that the app's maker has not published. */
+  "unconfirmed": Array<string>;
+  /** Where the others are published. */
+  "sources": Array<string>;
+}
+
+/** How a link will look, and what to do about it. */
+export interface Cards {
+  /** Each app's card. */
+  "cards": Array<Card>;
+  /** The gravest first. */
+  "advice": Array<Finding>;
+  /** The same page, at an address that no app has cached a card for. */
+  "freshUrl": string;
+  "url": string;
+  "fetchedAt": string;
+  /** Why the page could not be read again, if the cards are from an old record. */
+  "stale"?: Error;
+}
+
+/** One value that differs. A long one is cut. */
+export interface Change {
+  /** A key of the record, or a tag such as `og:title`. */
+  "key": string;
+  /** What it was. */
+  "before": string | null;
+  /** What it is. */
+  "after": string | null;
+}
+
+/** How a reading differs from the one before. */
+export interface Changes {
+  /** When that one was made. */
+  "since": string;
+  /** The record's keys that differ, and then the card tags. */
+  "keys": Array<Change>;
+}
+
+/** A null is the deployment's own setting. */
+export interface CreatedTenant {
+  "hostnames": Array<string>;
+  /** The ids or hostnames of the operator's packages that it may use. */
+  "sites": Array<string> | null;
+  /** Whether its index and its pages need no key. */
+  "public": boolean;
+  "corsOrigins": Array<string> | null;
+  "rateLimitPerMinute": number | null;
+  "id": string;
+  "createdAt": string;
+  /** Shown only this once. */
+  "adminSecret": string;
+}
+
+export interface Deleted {
+  "deleted": number;
+  /** Whether the same request would delete more. */
+  "more": boolean;
+}
+
+export interface DriftOverview {
+  "packages": Array<PackageDrift>;
+}
+
+export interface Envelope {
+  "status": EnvelopeStatus;
+  /** The resources, by name. Null unless `status` is `success` or `stale`. */
+  "data": { [key: string]: unknown } | null;
+  "site": EnvelopeSite | null;
+  "url"?: string;
+  "locale"?: string;
+  "cached": boolean;
+  "extractedAt": string;
+  "cachedAt"?: string;
+  "pagination"?: Pagination;
+  "error"?: Error;
+  /** Each field's source, or why it is absent. */
+  "explain"?: { [key: string]: FieldReport };
+  /** Given while the package is suspected of drift. */
+  "warnings"?: Array<Warning>;
+}
+
+export interface EnvelopeSite {
+  "domain": string;
+  "name": string;
+}
+
+export type EnvelopeStatus = "success" | "stale" | "no_matching_site" | "blocked" | "forbidden_by_robots" | "rate_limited" | "error";
+
+export interface Error {
+  /** The stable name of the cause, such as `invalid_api_key`. */
+  "kind": string;
+  "message": string;
+  /** When it is worth asking again, in seconds. */
+  "retryAfter"?: number;
+  /** For a challenge, whose it is. */
+  "service"?: string;
+}
+
+/** Why the request was not served. On the extract routes, a 404 or 429 is an envelope, which has this key too. */
+export interface ErrorAnswer {
+  "error": Error;
+}
+
+export interface ExtractOptions {
+  /** Extracts again, whatever the cache holds. */
+  "fresh"?: boolean | null;
+  /** The oldest data wanted, such as 90s, 15m, 2h or 1d. */
+  "maxAge"?: string | null;
+  /** Whether older data will do when extraction fails. */
+  "acceptStale"?: boolean | null;
+  /** Asks for the same page in this locale. */
+  "locale"?: string | null;
+  /** The resources wanted, separated by commas. By default, all of the page's. */
+  "resources"?: string | null;
+  /** Adds each field's source, or why it is absent. */
+  "explain"?: boolean | null;
+  /** Walks on from this page, and joins the lists. */
+  "paginate"?: boolean | null;
+  /** The most pages in one answer. */
+  "maxPages"?: number | null;
+  /** Resumes a walk. */
+  "cursor"?: string | null;
+}
+
+/** Where a field's value came from, or why there is none. Within a list, the counts cover all the items, and the texts are those of the first item to which they apply. */
+export interface FieldReport {
+  /** The source that supplied the value. */
+  "source"?: string;
+  /** For each source, the step at which its value was lost. */
+  "reason"?: string;
+  /** How many times the field had a value. */
+  "present": number;
+  /** How many times it had none. */
+  "absent": number;
+  /** Of those, how many times something was there that is not of the field's type. */
+  "malformed": number;
+}
+
+/** One piece of advice. */
+export interface Finding {
+  /** How grave it is. */
+  "level": Level;
+  /** The stable name of its kind. */
+  "code": string;
+  /** What is wrong. */
+  "message": string;
+  /** The ids of the apps that it affects. */
+  "apps": Array<string>;
+  /** The tag to add, change or move. */
+  "fix": string | null;
+}
+
+export interface Health {
+  "status": "ok";
+  "version": string;
+}
+
+export interface HostReport {
+  "breaker": "closed" | "open" | "probing";
+  /** When an open breaker lets a probe through. */
+  "openUntil": string | null;
+  "recentCalls": number;
+  "recentFailures": number;
+  "inFlight": number;
+  "nextTokenAt": string | null;
+  /** When a pause that the host asked for ends. */
+  "pausedUntil": string | null;
+  /** What the rate is divided by. */
+  "slowdown": number;
+  "host": string;
+  /** The lane of record reads. */
+  "records": LaneReport | null;
+  /** The lane of this tenant's own packages. */
+  "tenant": LaneReport | null;
+}
+
+/** What a reviewer made of the site behind a package. */
+export type IdentityBucket = "reputable" | "gray" | "hostile";
+
+/** A page's picture. */
+export interface Image {
+  /** An http or https address. */
+  "url": string;
+  /** In pixels: as declared, until the picture has been fetched. */
+  "width"?: number;
+  /** Likewise. */
+  "height"?: number;
+  /** What it shows. */
+  "alt"?: string;
+}
+
+export interface Key {
+  "keyId": string;
+  "label": string | null;
+  "createdAt": string;
+  /** Whether it is the one that asked. */
+  "current": boolean;
+}
+
+export interface KeyLabel {
+  "label"?: string | null;
+}
+
+export interface KeyList {
+  "keys": Array<Key>;
+}
+
+/** What one key did on one day. */
+export interface KeyUsage {
+  "requests": number;
+  "cacheHits": number;
+  "liveFetches": number;
+  "errors": number;
+  "day": string;
+  "keyId": string;
+  "consumerId": string;
+}
+
+export interface LaneReport {
+  "breaker": "closed" | "open" | "probing";
+  /** When an open breaker lets a probe through. */
+  "openUntil": string | null;
+  "recentCalls": number;
+  "recentFailures": number;
+  "inFlight": number;
+  "nextTokenAt": string | null;
+  /** When a pause that the host asked for ends. */
+  "pausedUntil": string | null;
+  /** What the rate is divided by. */
+  "slowdown": number;
+}
+
+/** The shape of a [`Card`]. */
+export type Layout = "large" | "small" | "text" | "link";
+
+/** How grave a [`Finding`] is. */
+export type Level = "error" | "warning" | "note";
+
+/** Where a URL names its locale. */
+export type LocaleSource = "host" | "path" | "query";
+
+/** The languages or regions that a site serves. */
+export interface Locales {
+  /** Where a URL names its locale. */
+  "source": LocaleSource;
+  /** The accepted locales. */
+  "values": Array<string>;
+  /** The locale of a URL that names none. */
+  "default": string;
+}
+
+/** What one slice of the scheduled work did. A count is null where the platform expires things by itself. */
+export interface Maintenance {
+  "cacheRows": number;
+  "records": number;
+  "hotEntries": number | null;
+  "gateCells": number | null;
+  "walk": WalkReport;
+  /** Whether another slice would probably find more. */
+  "more": boolean;
+}
+
+export interface NewKey {
+  "consumerId": string;
+  /** Shown only this once. */
+  "apiKey": string;
+  "keyId": string;
+}
+
+/** A consumer's report of wrong data. */
+export interface NewReport {
+  "url": string;
+  "resource"?: string | null;
+  "field"?: string | null;
+  "note"?: string | null;
+}
+
+export interface NewTenant TenantSettings
+
+export interface PackageDrift {
+  /** Distinct URLs. */
+  "samples": number;
+  /** Those that gave no data. */
+  "failures": number;
+  "fields": Array<Presence>;
+  "id": string;
+  "version": string;
+  "status": PackageStatus;
+  "suspicions": Array<Suspicion>;
+  "reports": Array<Report>;
+}
+
+export type PackageStatus = "unverified" | "verified" | "drift_suspected" | "removed";
+
+/** A package's `dist/site.json`, as `sitely build` writes it. */
+export interface PackageUpload {
+  "format": number;
+  "definition": { [key: string]: unknown };
+  "manifest": { [key: string]: unknown };
+  "checks"?: { [key: string]: boolean } | null;
+}
+
+export interface PageToRead {
+  /** A page's URL. Without a scheme it is https. */
+  "url": string;
+}
+
+export interface Pagination {
+  "pagesReturned": number;
+  "hasMore": boolean;
+  /** Resumes the walk. */
+  "cursor"?: string;
+  "totalPages"?: number;
+  "totalItems"?: number;
+  "stoppedBy": StoppedBy;
+  "error"?: Error;
+}
+
+/** A picture that a page names. */
+export interface Picture {
+  /** Its address. */
+  "url": string;
+  /** Why the site did not give it. */
+  "unreachable"?: string;
+  /** `png`, `jpeg`, `gif`, `webp`, `avif`, `heic`, `bmp`, `ico` or `svg`, told by its bytes. */
+  "format"?: string;
+  /** Its width and height in pixels. */
+  "size"?: Array<number>;
+  /** Its weight. */
+  "bytes"?: number;
+}
+
+/** How often an optional field was present, beside how often its package says that it is. */
+export interface Presence {
+  "field": string;
+  "declared": number;
+  "observed": number | null;
+  "samples": number;
+  "malformed": number;
+}
+
+/** How fast a site may be fetched. */
+export interface RateLimit {
+  /** Requests under way at once. */
+  "maxConcurrent": number;
+  /** The sustained rate. */
+  "requestsPerSecond": number;
+}
+
+/** An OpenSite record. */
+export interface Record {
+  /** The specification's version. */
+  "opensite": "0.1";
+  /** The URL as it was asked for. */
+  "url": string;
+  /** The address that the page gives as its own, or else where the redirects ended. */
+  "canonical": string;
+  /** The site that it is on. */
+  "site": RecordSite;
+  /** What it is. */
+  "kind": RecordKind;
+  /** May be empty. */
+  "title": string;
+  /** A line about it. */
+  "description"?: string;
+  /** Its picture. */
+  "image"?: Image;
+  /** A BCP 47 tag. */
+  "language"?: string;
+  /** The first of its authors. */
+  "author"?: Author;
+  /** Its keywords, in lower case. */
+  "tags"?: Array<string>;
+  /** Its RSS, Atom and JSON feeds. */
+  "feeds"?: Array<string>;
+  /** ISO 8601: an instant in UTC, a local time if the page names no zone, or a date. */
+  "published_at"?: string;
+  /** Likewise. */
+  "modified_at"?: string;
+  /** When it was read. */
+  "fetched_at": string;
+  /** Whether it is there to be read. */
+  "status": RecordStatus;
+  /** Who made the record. */
+  "source": RecordSource;
+  /** The meta tags as written, by prefix: `og:image:width` is `cards["og"]["image:width"]`. */
+  "cards"?: { [key: string]: { [key: string]: string } };
+  /** Its JSON-LD blocks. */
+  "jsonld"?: Array<unknown>;
+  /** What the specification has no place for. */
+  "sitely"?: RecordDetails;
+}
+
+/** How a record came about. */
+export interface RecordDetails {
+  /** The tag behind each of the record's keys. */
+  "sources": { [key: string]: string };
+  /** The page's tags in order, repeats included. */
+  "tags": Array<Tag>;
+  /** Each URL that the one asked for led to. The last is the one that answered. */
+  "redirects": Array<string>;
+  /** Whether it was a `<meta>` refresh that led there, which most apps do not follow. */
+  "refreshed": boolean;
+  /** The bytes of the page that were read. None are, of what is not HTML. */
+  "bytes": number;
+  /** Whether the page went on past a limit. */
+  "truncated": boolean;
+  /** Whether the page asks to be left out of indexes. */
+  "noindex": boolean;
+  /** The pictures that were fetched. */
+  "pictures": Array<Picture>;
+  /** Why it is blocked or gone. */
+  "reason"?: string;
+  /** What could not be read: a JSON-LD block, a side fetch. */
+  "problems": Array<string>;
+  /** What is wrong with its cards. It is worked out at each reading, and not read back. */
+  "advice": Array<Finding>;
+  /** How it differs from the reading before. */
+  "changes"?: Changes;
+  "stale"?: Error;
+}
+
+/** What a page is. */
+export type RecordKind = "site" | "page" | "article" | "profile" | "product" | "event" | "video" | "audio" | "podcast" | "episode" | "stream" | "feed" | "other";
+
+export interface RecordList {
+  "host": string;
+  /** Without `cards`, `jsonld` and `sitely`. */
+  "records": Array<Record>;
+  "hasMore": boolean;
+  "cursor": string | null;
+}
+
+/** The site that a page is on. */
+export interface RecordSite {
+  /** Its name, or else its domain. */
+  "name": string;
+  /** Its origin. */
+  "web": string;
+}
+
+/** Who made a record. */
+export type RecordSource = "read" | "declared";
+
+/** Whether a page is there to be read. */
+export type RecordStatus = "live" | "gone" | "moved" | "blocked";
+
+export interface Report {
+  "url": string;
+  "resource": string | null;
+  "field": string | null;
+  "note": string | null;
+  "reportedAt": string;
+}
+
+export interface ResourceDescription {
+  "name": string;
+  "schema": string;
+  "derivedFrom": string | null;
+  /** The URL patterns of its page. */
+  "urls": Array<string>;
+  /** The JSON Schema of the params in those. */
+  "params": { [key: string]: unknown };
+  /** The `default`, `min` and `max` of how long it is fresh. */
+  "ttl": { [key: string]: string };
+}
+
+export interface ResourceEntry {
+  "site": string;
+  "resource": string;
+  "params"?: { [key: string]: unknown } | null;
+  "version"?: string | null;
+  "options"?: ExtractOptions | null;
+}
+
+export interface SchemaList {
+  "schemas": Array<SchemaSites>;
+}
+
+export interface SchemaResource {
+  "domain": string;
+  "name": string;
+  "resource": string;
+}
+
+export interface SchemaResourceList {
+  "sites": Array<SchemaResource>;
+}
+
+export interface SchemaSites {
+  "name": string;
+  /** The domains of the sites that have it. */
+  "sites": Array<string>;
+}
+
+export interface SignedUrl {
+  "url": string;
+  "expiresAt": string;
+}
+
+export interface Signup {
+  "email": string;
+  "name"?: string | null;
+}
+
+export interface Site {
+  "id": string;
+  "domain": string;
+  "name": string;
+  "description": string | null;
+  "version": string;
+  "status": PackageStatus;
+  "identityBucket": IdentityBucket | null;
+  "origins": Array<string>;
+  /** Whether its origins are separate sites that share their markup. */
+  "family": boolean;
+  "locales": Locales | null;
+  "rateLimit": RateLimit | null;
+  "resources": Array<ResourceDescription>;
+  /** In a family, the status of each origin. */
+  "originStatus"?: { [key: string]: PackageStatus };
+  /** Each JSON Schema, by name. Left out of the list of sites. */
+  "schemas"?: { [key: string]: unknown };
+}
+
+export interface SiteList {
+  "sites": Array<Site>;
+}
+
+export type StoppedBy = "last_page" | "max_pages" | "time" | "size" | "loop" | "error";
+
+/** A field that seems to have broken. */
+export interface Suspicion {
+  /** Null outside a family. */
+  "origin": string | null;
+  "field": string;
+  /** `presence`, `field_error`, `validation` or `fixtures`. */
+  "signal": string;
+  "message": string;
+  "since": string;
+}
+
+/** One thing that a tag says. A tag with two keys says two. */
+export interface Tag {
+  /** Its element. */
+  "kind": TagKind;
+  /** A meta's name or a link's relation, as written. Otherwise the element's name. */
+  "key": string;
+  /** Its `content`, `href` or text, with entities decoded once. */
+  "value": string;
+  /** A link's `type`. */
+  "type"?: string;
+  /** A link's `sizes`. */
+  "sizes"?: string;
+  /** The bytes before it, counted in UTF-8. */
+  "offset": number;
+  /** Whether it comes before `</head>` and `<body>`. */
+  "in_head": boolean;
+}
+
+/** The element of a [`Tag`]. */
+export type TagKind = "meta" | "link" | "title" | "base";
+
+/** A null is the deployment's own setting. */
+export interface Tenant {
+  "hostnames": Array<string>;
+  /** The ids or hostnames of the operator's packages that it may use. */
+  "sites": Array<string> | null;
+  /** Whether its index and its pages need no key. */
+  "public": boolean;
+  "corsOrigins": Array<string> | null;
+  "rateLimitPerMinute": number | null;
+  "id": string;
+  "createdAt": string;
+}
+
+export type TenantChanges = TenantSettings;
+
+export interface TenantList {
+  "tenants": Array<Tenant>;
+}
+
+export interface TenantSecret {
+  "id": string;
+  /** Shown only this once. */
+  "adminSecret": string;
+}
+
+/** A null is the deployment's own setting. */
+export interface TenantSettings {
+  "hostnames"?: Array<string>;
+  /** The ids or hostnames of the operator's packages that it may use. */
+  "sites"?: Array<string> | null;
+  /** Whether its index and its pages need no key. */
+  "public"?: boolean;
+  "corsOrigins"?: Array<string> | null;
+  "rateLimitPerMinute"?: number | null;
+}
+
+export interface UrlEntry {
+  "url": string;
+  "options"?: ExtractOptions | null;
+}
+
+export interface UrlToSign {
+  /** The path and query of a GET. */
+  "path": string;
+  /** In seconds. */
+  "expiresIn": number;
+}
+
+export interface Usage {
+  "from": string;
+  "to": string;
+  "totals": UsageCounts;
+  "usage": Array<KeyUsage>;
+}
+
+export interface UsageCounts {
+  "requests": number;
+  "cacheHits": number;
+  "liveFetches": number;
+  "errors": number;
+}
+
+export interface Version {
+  "id": string;
+  "version": string;
+  "active": boolean;
+  "status": PackageStatus;
+  "identityBucket": IdentityBucket | null;
+  "reason": string | null;
+  "verifiedOrigins": Array<string>;
+  /** Null for the version that is built in. */
+  "installedAt": string | null;
+}
+
+export interface VersionChanges {
+  /** Any but `drift_suspected`, which only live pages can raise. */
+  "status"?: PackageStatus | null;
+  "identityBucket"?: IdentityBucket | null;
+  "reason"?: string | null;
+  "active"?: boolean | null;
+  /** One of a family's origins, to which `status` then applies. */
+  "origin"?: string | null;
+}
+
+export interface VersionList {
+  "versions": Array<Version>;
+}
+
+/** What one slice of the sitemap walks did. */
+export interface WalkReport {
+  "pagesRead": number;
+  "recordsDeclared": number;
+  "problems": Array<string>;
+  /** Whether another slice could go on at once. */
+  "more": boolean;
+}
+
+export interface Warning {
+  "kind": string;
+  "message": string;
+  "field": string;
+}
