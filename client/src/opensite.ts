@@ -1,58 +1,24 @@
+import type { Lenient } from "./lenient.ts";
+import type * as Api from "./schemas.ts";
 import type { Transport } from "./transport.ts";
-import type { ErrorBody, RequestOptions } from "./types.ts";
+import type { RequestOptions } from "./types.ts";
+
+export type { Finding } from "./schemas.ts";
 
 /** An OpenSite 0.1 record. */
-export interface OpenSiteRecord {
-  opensite: "0.1";
-  url: string;
-  canonical: string;
-  site: { name: string; web: string };
-  kind: string;
-  title: string;
-  description?: string;
-  image?: { url: string; width?: number; height?: number; alt?: string };
-  language?: string;
-  author?: { name?: string; profile?: string };
-  tags?: string[];
-  feeds?: string[];
-  published_at?: string;
-  modified_at?: string;
-  fetched_at: string;
-  status: "live" | "gone" | "moved" | "blocked";
-  source: "read" | "declared";
-  cards?: Record<string, Record<string, string>>;
-  jsonld?: unknown[];
+export interface OpenSiteRecord extends Omit<Api.Record, "kind" | "sitely"> {
+  /** What it is. A later version of the specification may add kinds. */
+  kind: Api.RecordKind | (string & {});
   /** Left out of listings. */
-  sitely?: { sources: Record<string, string>; advice: Finding[]; reason?: string; stale?: ErrorBody };
+  sitely?: Lenient<Api.RecordDetails, Exclude<keyof Api.RecordDetails, "sources" | "advice">>;
 }
 
-export interface Finding {
-  level: "error" | "warning" | "note";
-  code: string;
-  message: string;
-  apps: string[];
-  fix: string | null;
-}
+/** What one app draws. */
+export interface Card extends Lenient<Api.Card, "refresh" | "sources"> {}
 
-export interface Card {
-  app: string;
-  name: string;
-  layout: "large" | "small" | "text" | "link";
-  title: string | null;
-  description: string | null;
-  image: string | null;
-  siteName: string | null;
-  domain: string;
-  unconfirmed: string[];
-}
-
-export interface Cards {
-  url: string;
-  fetchedAt: string;
+/** How a link will look, and what to do about it. */
+export interface Cards extends Omit<Api.Cards, "cards"> {
   cards: Card[];
-  advice: Finding[];
-  freshUrl: string;
-  stale?: ErrorBody;
 }
 
 /** Records of any URL. */
@@ -78,7 +44,7 @@ export class OpenSiteClient {
   async *records(host: string, options: RequestOptions = {}): AsyncGenerator<OpenSiteRecord> {
     let cursor: string | undefined;
     do {
-      const page = await this.#transport.send<{ records: OpenSiteRecord[]; cursor: string | null }>({
+      const page = await this.#transport.send<Api.RecordList>({
         path: `/api/v1/sites/${encodeURIComponent(host)}`,
         query: { cursor },
         ...options,

@@ -320,7 +320,7 @@ export interface NewReport {
   "note"?: string | null;
 }
 
-export interface NewTenant TenantSettings
+export type NewTenant = TenantSettings;
 
 export interface PackageDrift {
   /** Distinct URLs. */

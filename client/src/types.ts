@@ -1,3 +1,8 @@
+import type { Lenient } from "./lenient.ts";
+import type * as Api from "./schemas.ts";
+
+export type { Error as ErrorBody, FieldReport, Key, NewKey, Pagination, Usage, UsageCounts } from "./schemas.ts";
+
 export interface RequestOptions {
   /** Ends the request, and any wait for a retry. */
   signal?: AbortSignal | undefined;
@@ -41,55 +46,20 @@ export interface ResourceOptions extends ExtractOptions {
   version?: string;
 }
 
-export interface ErrorBody {
-  kind: string;
-  message: string;
-  /** In seconds. */
-  retryAfter?: number;
-  /** The anti-bot service that sent the challenge. */
-  service?: string;
-}
-
-export interface Pagination {
-  pagesReturned: number;
-  hasMore: boolean;
-  cursor?: string;
-  totalPages?: number;
-  totalItems?: number;
-  stoppedBy: "last_page" | "max_pages" | "time" | "size" | "loop" | "error";
-  error?: ErrorBody;
-}
-
-export interface FieldReport {
-  source?: string;
-  reason?: string;
-  present: number;
-  absent: number;
-  malformed: number;
-}
-
-interface Common {
-  site: { domain: string; name: string } | null;
-  url?: string;
-  locale?: string;
-  cached: boolean;
-  extractedAt: string;
-  cachedAt?: string;
-  pagination?: Pagination;
-  explain?: Record<string, FieldReport>;
+type Common = Omit<Api.Envelope, "status" | "data" | "error" | "warnings"> & {
   /** Given while the package is suspected of drift. */
-  warnings?: ErrorBody[];
-}
+  warnings?: (Api.Error & Partial<Api.Warning>)[];
+};
 
 export type Served<Data> = Common & { data: Data } & (
     | { status: "success"; error?: undefined }
-    | { status: "stale"; error: ErrorBody }
+    | { status: "stale"; error: Api.Error }
   );
 
 export interface Failed extends Common {
-  status: "no_matching_site" | "blocked" | "forbidden_by_robots" | "rate_limited" | "error";
+  status: Exclude<Api.EnvelopeStatus, Served<unknown>["status"]>;
   data: null;
-  error: ErrorBody;
+  error: Api.Error;
 }
 
 /** Look at `status`, or at whether `data` is null. */
@@ -111,52 +81,7 @@ export type BatchRequest<Sites> =
 
 export type TypesOf<Site, Name> = Name extends keyof Site ? Extract<Site[Name], ResourceTypes> : never;
 
-export interface SiteDescription {
-  id: string;
-  domain: string;
-  name: string;
-  description: string | null;
-  version: string;
-  status: "unverified" | "verified" | "drift_suspected" | "removed";
-  identityBucket: "reputable" | "gray" | "hostile" | null;
-  origins: string[];
-  family: boolean;
-  locales: { values: string[]; default: string } | null;
-  resources: {
-    name: string;
-    schema: string;
-    derivedFrom: string | null;
-    urls: string[];
-    params: object;
-    ttl: object;
-  }[];
-}
-
-export interface NewKey {
-  consumerId: string;
-  keyId: string;
-  /** Shown only this once. */
-  apiKey: string;
-}
-
-export interface Key {
-  keyId: string;
-  label: string | null;
-  createdAt: string;
-  /** Whether it is the client's own. */
-  current: boolean;
-}
-
-export interface UsageCounts {
-  requests: number;
-  cacheHits: number;
-  liveFetches: number;
-  errors: number;
-}
-
-export interface Usage {
-  from: string;
-  to: string;
-  totals: UsageCounts;
-  usage: (UsageCounts & { day: string; keyId: string; consumerId: string })[];
+export interface SiteDescription extends Omit<Lenient<Api.Site, "rateLimit">, "locales" | "resources"> {
+  locales: Lenient<Api.Locales, "source"> | null;
+  resources: (Omit<Api.ResourceDescription, "params" | "ttl"> & { params: object; ttl: object })[];
 }

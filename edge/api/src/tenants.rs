@@ -32,6 +32,7 @@ pub struct NewTenant {
     #[schemars(!default, with = "String", pattern("^[a-z0-9][a-z0-9-]{0,62}$"))]
     pub id: Value,
     #[serde(flatten)]
+    #[schemars(with = "TenantSettings")]
     pub settings: TenantChanges,
 }
 
