@@ -1,5 +1,5 @@
 import { OpenSiteClient } from "./opensite.ts";
-import { SiteClient, paginate } from "./site.ts";
+import { paginate, SiteClient } from "./site.ts";
 import { type ClientOptions, Transport } from "./transport.ts";
 import type {
   AnySites,

@@ -52,6 +52,7 @@ const LAYERS: [(&str, &[&str]); 4] = [
             "transport.ts",
             "errors.ts",
             "types.ts",
+            "lenient.ts",
             "schemas.ts",
         ],
     ),
