@@ -40,7 +40,8 @@ static DOCUMENT: LazyLock<(Schemas, Vec<Operation>)> = LazyLock::new(|| {
 /// Panics if the document describes this request's route and does not allow its answer.
 pub fn check_answer(method: &str, target: &str, status: u16, body: &Value) {
     let (schemas, operations) = &*DOCUMENT;
-    let path = target.split('?').next().unwrap();
+    // A URL escaped as one segment is no `{host}`.
+    let path = &target.split('?').next().unwrap().replace("%2F", "/");
     let within_tenant = path.strip_prefix("/t/").and_then(|rest| Some(&rest[rest.find('/')?..]));
     let fits =
         |own: &&Operation| own.method == method && fits(&own.path, within_tenant.unwrap_or(path));

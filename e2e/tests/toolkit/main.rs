@@ -2,6 +2,7 @@
 
 mod checks;
 mod live;
+mod readme;
 mod workflow;
 
 use std::fs;

@@ -1,6 +1,7 @@
 //! The architecture's invariants, and the lists that have to be kept in step.
 #![cfg(test)]
 
+mod docs;
 mod graph;
 mod imports;
 mod made_up;
