@@ -320,7 +320,17 @@ export interface NewReport {
   "note"?: string | null;
 }
 
-export type NewTenant = TenantSettings;
+/** A null is the deployment's own setting. */
+export interface NewTenant {
+  "id": string;
+  "hostnames"?: Array<string>;
+  /** The ids or hostnames of the operator's packages that it may use. */
+  "sites"?: Array<string> | null;
+  /** Whether its index and its pages need no key. */
+  "public"?: boolean;
+  "corsOrigins"?: Array<string> | null;
+  "rateLimitPerMinute"?: number | null;
+}
 
 export interface PackageDrift {
   /** Distinct URLs. */
