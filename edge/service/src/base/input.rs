@@ -10,7 +10,8 @@ const MAX_LINE_BYTES: usize = 254;
 
 pub(crate) fn url(text: &str) -> Result<Url, ApiError> {
     if text.trim().is_empty() {
-        return Err(ApiError::bad_request("invalid_url", "the `url` parameter is missing"));
+        let message = "the `url` parameter is missing or empty, so there is no host to ask";
+        return Err(ApiError::bad_request("invalid_url", message));
     }
     parse_url(text).map_err(|error| ApiError::bad_request("invalid_url", error))
 }
