@@ -6,7 +6,7 @@
 //! cargo test --workspace --test record -- FORMAT CHECKOUT [HOST]...
 //! ```
 //!
-//! It needs Linux, `faketime` and `sqlite3`.
+//! It needs Linux, a C compiler and `sqlite3`.
 
 mod answers;
 mod archive;
