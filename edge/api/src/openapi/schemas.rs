@@ -77,6 +77,12 @@ fn simplify(schema: &mut Schema) {
         Some(text) if !text.is_empty() => _ = schema.insert("description".into(), text.into()),
         _ => _ = schema.remove("description"),
     }
+    // Client generators take only an object there.
+    schema
+        .get_mut("items")
+        .into_iter()
+        .filter(|items| **items == true)
+        .for_each(|any| *any = json!({}));
     // An enum whose variants have comments comes as one schema for each.
     let names = |variant: &Value| variant.get("const").cloned();
     let variants = schema.get("oneOf").and_then(Value::as_array);
