@@ -6,8 +6,10 @@ pub mod deployment;
 pub mod openapi;
 pub mod origin;
 pub mod packages;
+pub mod redis;
 pub mod released;
 pub mod sitemap;
+pub mod timing;
 
 use libtest_mimic::{Arguments, Conclusion, Trial};
 use xtask::Host;

@@ -122,6 +122,8 @@ type Handler = Arc<dyn Fn(&Visit) -> Reply + Send + Sync>;
 #[derive(Default)]
 struct State {
     handlers: HashMap<String, Handler>,
+    /// For any URL that starts with the text, and has no handler of its own.
+    by_prefix: Vec<(String, Handler)>,
     visits: Vec<Visit>,
 }
 
@@ -158,6 +160,12 @@ impl Origin {
 
     pub fn serve_with(&self, url: &str, handler: impl Fn(&Visit) -> Reply + Send + Sync + 'static) {
         self.state.lock().unwrap().handlers.insert(url.to_owned(), Arc::new(handler));
+    }
+
+    /// Serves every URL that starts with `prefix`.
+    pub fn serve_under(&self, prefix: &str, reply: Reply) {
+        let handler = Arc::new(move |_: &Visit| reply.clone());
+        self.state.lock().unwrap().by_prefix.insert(0, (prefix.to_owned(), handler));
     }
 
     /// The requests so far for URLs that start with `prefix`.
@@ -198,7 +206,9 @@ impl Origin {
         let (index, handler) = {
             let mut state = self.state.lock().unwrap();
             state.visits.push(visit.clone());
-            (state.visits.len() - 1, state.handlers.get(&visit.url).cloned())
+            let under = state.by_prefix.iter().find(|(prefix, _)| visit.url.starts_with(prefix));
+            let handler = state.handlers.get(&visit.url).or(under.map(|(_, handler)| handler));
+            (state.visits.len() - 1, handler.cloned())
         };
         let reply = handler.map_or(Reply::status(404), |handler| handler(&visit));
         // A write fails when the service has read enough.

@@ -3,6 +3,8 @@
 //! That means at most 100 parameters, rows under 2 MB, integers under 2^53, no `LIKE` on long text,
 //! and no `BEGIN`: a [batch](Database::batch) is the only transaction. D1 binds an integer as a real, so
 //! one that is divided needs a `CAST`.
+//!
+//! A call can take effect and yet fail, and is then made again. So a write must do no harm when it runs twice.
 
 use async_trait::async_trait;
 use jiff::Timestamp;
@@ -46,6 +48,12 @@ impl Statement {
     pub fn bind(mut self, value: impl Into<Sql>) -> Self {
         self.params.push(value.into());
         self
+    }
+
+    /// Whether it surely writes nothing.
+    #[doc(hidden)]
+    pub fn is_read(&self) -> bool {
+        self.sql.starts_with("SELECT")
     }
 }
 

@@ -3,7 +3,8 @@
 //! Futures here are not `Send`: two of the three platforms have one thread, and the third runs one
 //! executor per thread.
 
-mod cache;
+#[doc(hidden)]
+pub mod cache;
 #[cfg(feature = "contract")]
 pub mod contract;
 mod database;
@@ -21,7 +22,7 @@ pub mod worker;
 
 pub use crate::cache::{CacheEntry, Retention, sweep_cache_rows};
 pub use crate::database::{Database, Row, Sql, Statement};
-pub use crate::error::StoreError;
+pub use crate::error::{Advice, StoreError};
 pub use crate::migrations::migrate;
 pub use crate::platform::{HotCache, Platform};
 pub use crate::runtime::{Runtime, after, elapsed};

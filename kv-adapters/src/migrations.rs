@@ -9,6 +9,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/0003_opensite.sql"),
     include_str!("../migrations/0004_tenants.sql"),
     include_str!("../migrations/0005_packages.sql"),
+    include_str!("../migrations/0006_budgets.sql"),
 ];
 
 /// Brings the database up to date. Any number of callers may race.

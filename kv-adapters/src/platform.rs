@@ -51,4 +51,10 @@ pub trait HotCache {
     /// Looks at up to `limit` values, and says how many it deleted because they had expired, unless
     /// the backend does that by itself.
     async fn sweep(&self, limit: usize) -> Result<Option<usize>, StoreError>;
+
+    /// Whether a write or a deletion costs more than a row in the database. Then a page is put here
+    /// only once it has been asked for twice.
+    fn has_costly_writes(&self) -> bool {
+        false
+    }
 }

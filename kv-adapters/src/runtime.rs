@@ -1,5 +1,6 @@
 //! Time, randomness, background work and the log. They are passed in, so tests never sleep.
 
+use std::convert::Infallible;
 use std::pin::pin;
 use std::time::Duration;
 
@@ -30,6 +31,16 @@ pub trait Runtime {
     async fn defer(&self, work: LocalBoxFuture<'static, ()>) {
         work.await;
     }
+
+    /// Takes the work of giving back what a dropped future held. If it is never done, the leases expire.
+    #[doc(hidden)]
+    fn clean_up(&self, _work: LocalBoxFuture<'static, ()>) {}
+
+    /// Whether the isolate's memory may be gone after any request.
+    #[doc(hidden)]
+    fn is_short_lived(&self) -> bool {
+        false
+    }
 }
 
 impl dyn Runtime + '_ {
@@ -40,18 +51,33 @@ impl dyn Runtime + '_ {
 
     /// The output of `work`, with `renew` run beside it often enough to keep a [lease](LEASE).
     pub async fn renewing<T>(&self, work: impl Future<Output = T>, renew: impl AsyncFn()) -> T {
+        let renew = async || {
+            renew().await;
+            Ok::<(), Infallible>(())
+        };
+        let Ok(output) = self.renewing_while(work, renew).await;
+        output
+    }
+
+    /// The same, but `work` is dropped once `renew` fails.
+    #[doc(hidden)]
+    pub async fn renewing_while<T, E>(
+        &self,
+        work: impl Future<Output = T>,
+        renew: impl AsyncFn() -> Result<(), E>,
+    ) -> Result<T, E> {
         let mut work = pin!(work);
         loop {
             if let Some(output) = self.within(LEASE / 3, &mut work).await {
-                return output;
+                return Ok(output);
             }
-            // A renewal is always seen through, so that it cannot overtake the release that follows.
             match select(&mut work, pin!(renew())).await {
+                // A renewal is always seen through, so that it cannot overtake the release that follows.
                 Either::Left((output, renewal)) => {
-                    renewal.await;
-                    return output;
+                    _ = renewal.await;
+                    return Ok(output);
                 }
-                Either::Right(_) => {}
+                Either::Right((renewed, _)) => renewed?,
             }
         }
     }

@@ -23,6 +23,7 @@ fn drift_is_noticed_named_and_cleared(host: Host) {
     service.origin.serve(WEBHOOK, Reply::status(200));
     a_field_vanishes(&service);
     reports_prompt_a_round_and_only_the_round_decides(&service);
+    odd_urls_raise_no_suspicion_and_a_real_one_lapses(&service);
 }
 
 fn read(service: &Deployment, url: &str, reply: Reply) -> Answer {
@@ -81,6 +82,27 @@ fn a_field_vanishes(service: &Deployment) {
         (&json!("12"), None)
     );
     assert_eq!(state(service, "fading")["status"], "unverified");
+}
+
+fn odd_urls_raise_no_suspicion_and_a_real_one_lapses(service: &Deployment) {
+    install(&service.member(), &shop("shared", "1.0.0", ""));
+    let (tenant, url) =
+        (service.tenant(&json!({"id": "odd"})), |id: &str| format!("https://shared.test/p/{id}"));
+    let status_after = |id: String| {
+        tenant.extract(&url(&id), "");
+        service.get("/v1/sites/shared").field("status")
+    };
+    let nameless = Reply::html("<main><h2>Not a product</h2></main>");
+    service.origin.serve_under(&url(""), product("Kettle"));
+    service.origin.serve_under(&url("odd"), nameless.clone());
+    assert!((0..40).all(|id| status_after(format!("odd{id}")) == "unverified"));
+
+    // Now the fixture's page agrees.
+    service.origin.serve_under(&url(""), nameless);
+    assert!((0..30).any(|id| status_after(format!("broken{id}")) == "drift_suspected"));
+    service.origin.serve_under(&url(""), product("Kettle"));
+    let needed = (1..30).find(|id| status_after(format!("mended{id}")) == "unverified");
+    assert!(needed.is_some_and(|pages| pages > 3), "it lapsed after {needed:?} good pages");
 }
 
 fn reports_prompt_a_round_and_only_the_round_decides(service: &Deployment) {

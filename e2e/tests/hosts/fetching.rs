@@ -126,6 +126,10 @@ fn robots_txt_failures_follow_the_rfc(service: &Deployment) {
             Reply::redirect("https://files.test/robots.txt"),
             Some(("forbidden_by_robots", "forbidden_by_robots")),
         ),
+        (
+            robots("User-agent: sitely\nCrawl-delay: 1\nUser-agent: other\nDisallow: /"),
+            Some(("forbidden_by_robots", "forbidden_by_robots")),
+        ),
         (Reply::status(500).body("<h1>Oops"), Some(("error", "robots_unreachable"))),
     ];
     for (index, (reply, failure)) in cases.into_iter().enumerate() {
@@ -144,15 +148,17 @@ fn robots_txt_failures_follow_the_rfc(service: &Deployment) {
 fn crawl_delay_lowers_the_rate(service: &Deployment) {
     service
         .origin
-        .serve("https://delay.lab.test/robots.txt", robots("User-agent: *\nCrawl-delay: 30"));
+        .serve("https://delay.lab.test/robots.txt", robots("User-agent: *\nCrawl-delay: 60"));
     service.extract("https://delay.lab.test/p/1", "").assert_failure("error", "not_found", "404");
     let refused = service.extract("https://delay.lab.test/p/2", "");
     refused.assert_failure("rate_limited", "rate_limited", "delay.lab.test");
-    assert!((25..=30).contains(&refused.header("retry-after").parse().unwrap()));
+    assert!((55..=60).contains(&refused.header("retry-after").parse().unwrap()));
 }
 
 /// Every request goes to the suite's own origin, whatever the guard decides.
 fn the_guard_refuses_private_targets(service: &Deployment) {
+    service.tenant(&serde_json::json!({"id": "own-name", "hostnames": ["own-name.test"]}));
+    service.record("own-name.test/page").assert_error(400, "url_refused", "own address");
     for url in ["https://127.0.0.2/p/1", "https://0x7f.2/p/1", "https://db.internal/p/1"] {
         service.extract(url, "").assert_failure("error", "url_refused", "private");
     }

@@ -179,8 +179,8 @@ fn the_cache_is_purged_by_url_or_site(service: &Deployment) {
 fn a_hosts_state_is_shown(service: &Deployment) {
     let state = || service.admin("GET", "/v1/admin/hosts/Shown.lab.test", "").ok().clone();
     assert_eq!((&state()["breaker"], &state()["recentCalls"]), (&json!("closed"), &json!(0)));
-    service.origin.serve("https://shown.lab.test/p/1", Reply::status(403));
-    (0..4).for_each(|_| drop(service.extract("shown.lab.test/p/1", "")));
+    service.origin.serve_under("https://shown.lab.test/p/", Reply::status(403));
+    (0..4).for_each(|id| drop(service.extract(&format!("shown.lab.test/p/{id}"), "")));
     assert!(state()["breaker"] == "open" && state()["openUntil"].is_string(), "{}", state());
 }
 

@@ -4,25 +4,32 @@
 mod auth;
 mod bad_input;
 mod bad_origins;
+mod bill;
 mod caching;
 mod client;
 mod directory;
 mod discovery;
 mod drift;
 mod extracting;
+mod fairness;
 mod fetching;
 mod index;
+mod isolation;
 mod keys;
+mod monitoring;
 mod operating;
 mod outages;
 mod packages;
 mod pages;
 mod politeness;
+mod processes;
+mod races;
 mod real_documents;
 mod real_pages;
 mod records;
 mod settings;
 mod sitemaps;
+mod storage;
 mod tenants;
 mod upgrade;
 mod walks;
@@ -46,12 +53,14 @@ const SHARED: &[(&str, Shared)] = &[
     ("discovery", discovery::TESTS),
     ("extracting", extracting::TESTS),
     ("fetching", fetching::TESTS),
+    ("isolation", isolation::TESTS),
     ("keys", keys::TESTS),
     ("outages", outages::TESTS),
     ("packages", packages::TESTS),
     ("browser", directory::IN_CHROMIUM),
     ("pages", pages::TESTS),
     ("browser", pages::IN_CHROMIUM),
+    ("races", races::TESTS),
     ("records", records::TESTS),
     ("real_pages", real_documents::TESTS),
     ("real_pages", real_pages::TESTS),
@@ -60,6 +69,9 @@ const SHARED: &[(&str, Shared)] = &[
 ];
 const SEPARATE: &[(&str, Separate)] = &[
     ("politeness", politeness::TESTS),
+    ("fairness", fairness::TESTS),
+    ("storage", storage::TESTS),
+    ("monitoring", monitoring::TESTS),
     ("bad_origins", bad_origins::TESTS),
     ("keys", keys::ALONE),
     ("drift", drift::TESTS),
@@ -76,6 +88,9 @@ fn main() {
         })];
     trials.extend(client::trials());
     trials.extend(upgrade::trials());
+    trials.extend(processes::trials());
+    let bill = "worker::bill::a_million_misses_cost_under_ten_dollars";
+    trials.push(trial(bill.to_owned(), None, bill::a_million_misses_cost_under_ten_dollars));
     for host in HOSTS {
         // The last test to let go of the deployment stops it.
         let deployment = Arc::new(LazyLock::new(move || Deployment::start(host, &[])));

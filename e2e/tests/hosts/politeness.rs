@@ -1,13 +1,12 @@
 //! To a site, the whole deployment is one careful client.
 
-use std::io::Write;
-use std::net::TcpStream;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use sitely_e2e::deployment::Deployment;
-use sitely_e2e::origin::{Reply, Visit};
+use sitely_e2e::origin::Reply;
+use sitely_e2e::timing::{most_within, wait_until};
 use sitely_e2e::{at_once, named};
 use xtask::Host;
 
@@ -112,13 +111,7 @@ fn a_waiter_is_served_when_the_first_caller_hangs_up(service: &Deployment) {
             0
         }))
     });
-    let mut caller = TcpStream::connect(service.url().trim_start_matches("http://")).unwrap();
-    write!(
-        caller,
-        "GET /v1/extract?url={url} HTTP/1.1\r\nhost: 127.0.0.1\r\nauthorization: Bearer {}\r\n\r\n",
-        service.key
-    )
-    .unwrap();
+    let caller = service.begin(&format!("/v1/extract?url={url}"), &service.key);
     wait_until(|| !service.origin.visits(url).is_empty());
     drop(caller);
     // A host that ends the first request has the waiter take over. One that lets it run hands over its result.
@@ -132,14 +125,13 @@ fn an_open_breaker_outlives_a_restart_and_lets_one_probe_out(host: Host) {
     let fetches = |service: &Deployment| service.origin.visits("https://failing.lab.test").len();
     service.origin.serve(&url(0), product("Kept"));
     service.extract(&url(0), "").data();
-    (0..12).for_each(|id| service.origin.serve(&url(id), Reply::status(522)));
-
+    (1..4).for_each(|id| service.origin.serve(&url(id), Reply::status(403)));
     // With robots.txt and the page, the third failure is the fifth call, and half of them.
-    service.extract(&url(1), "").assert_failure("error", "transient", "522");
-    let opened = service.origin.visits(&url(1)).last().unwrap().started;
+    (1..4).for_each(|id| service.extract(&url(id), "").assert_failure("blocked", "blocked", "403"));
+    let opened = service.origin.visits(&url(3)).last().unwrap().started;
     assert_eq!(fetches(&service), 5);
     service.restart(&[]);
-    let refused = service.extract(&url(2), "");
+    let refused = service.extract(&url(4), "");
     refused.assert_failure("error", "circuit_open", "failing.lab.test");
     assert!((1..=30).contains(&refused.json["error"]["retryAfter"].as_u64().unwrap()));
     let stale = service.extract(&url(0), "&fresh=true");
@@ -153,17 +145,19 @@ fn an_open_breaker_outlives_a_restart_and_lets_one_probe_out(host: Host) {
     assert_eq!(fetches(&service), 5);
 
     sleep(Duration::from_secs(31).saturating_sub(opened.elapsed()));
-    (2..12).for_each(|id| {
+    (4..14).for_each(|id| {
         service.origin.serve(&url(id), Reply::status(530).after(Duration::from_secs(1)))
     });
-    let answers = at_once(10, |id| service.extract(&url(id + 2), ""));
+    service.extract(&url(1), "").assert_failure("error", "circuit_open", "failing");
+    assert_eq!(fetches(&service), 5, "a URL that is known to be bad is no probe");
+    let answers = at_once(10, |id| service.extract(&url(id + 4), ""));
     assert_eq!(fetches(&service), 6);
     assert_eq!(
         answers.iter().filter(|answer| answer.json["error"]["kind"] == "circuit_open").count(),
         9
     );
     assert!(
-        service.extract(&url(2), "").json["error"]["retryAfter"].as_u64().unwrap() > 30,
+        service.extract(&url(14), "").json["error"]["retryAfter"].as_u64().unwrap() > 30,
         "a failed probe doubles the wait"
     );
 }
@@ -202,23 +196,4 @@ fn keys_and_fetches_in_flight_are_limited(host: Host) {
     let mut pages = service.origin.visits("https://flight");
     pages.retain(|visit| !visit.url.ends_with("robots.txt"));
     assert_eq!(most_within(&pages, delay), 2);
-}
-
-/// The most visits that start within any one `window`.
-fn most_within(visits: &[Visit], window: Duration) -> usize {
-    let from = |first: &Visit| {
-        visits
-            .iter()
-            .filter(|visit| (first.started..first.started + window).contains(&visit.started))
-            .count()
-    };
-    visits.iter().map(from).max().unwrap_or(0)
-}
-
-fn wait_until(condition: impl Fn() -> bool) {
-    let held = (0..1000).any(|_| {
-        sleep(Duration::from_millis(20));
-        condition()
-    });
-    assert!(held, "it never happened");
 }

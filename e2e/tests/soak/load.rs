@@ -9,6 +9,7 @@ use serde_json::json;
 use sitely_e2e::deployment::{Deployment, Member};
 use sitely_e2e::origin::{Delivery, Reply};
 use sitely_e2e::packages::{install, shop};
+use sitely_e2e::timing::most_within;
 use xtask::Host;
 
 use crate::{memory, product, resident};
@@ -57,17 +58,7 @@ pub fn five_minutes(host: Host) {
     for (name, rate) in HOSTS {
         let visits = service.origin.visits(&format!("https://{name}/p/"));
         // Over ten seconds, where the jitter of delivery counts for little.
-        let busiest = (0..visits.len())
-            .map(|first| {
-                visits[first..]
-                    .iter()
-                    .take_while(|visit| {
-                        visit.started - visits[first].started < Duration::from_secs(10)
-                    })
-                    .count()
-            })
-            .max()
-            .unwrap();
+        let busiest = most_within(&visits, Duration::from_secs(10));
         println!("{name}: at most {busiest} requests in ten seconds, at a rate of {rate}");
         assert!(busiest <= 10 * rate as usize + 2);
     }

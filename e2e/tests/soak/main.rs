@@ -3,6 +3,7 @@
 mod crashes;
 mod growth;
 mod load;
+mod neighbours;
 mod openapi;
 mod sitemap;
 
@@ -21,6 +22,7 @@ const RUNS: &[(&str, Run)] = named![
     growth::just_past_each_limit,
     growth::fifty_large_pages_at_once,
     load::five_minutes,
+    neighbours::five_minutes,
     sitemap::five_thousand_urls
 ];
 
@@ -48,8 +50,8 @@ fn product(name: &str, more: &str) -> Reply {
     Reply::html(format!("<!doctype html><main><h1>{name}</h1><p class=price>1</p>{more}</main>"))
 }
 
-/// The service's own memory, in MB. A local workerd also holds a database for each Durable Object, and there is one
-/// for each URL being read. On Cloudflare those count against no Worker.
+/// The service's own memory, in MB. A local workerd also holds a database for each Durable Object, which on
+/// Cloudflare counts against no Worker.
 fn memory(service: &Deployment) -> usize {
     if service.host != Host::Worker {
         return resident(service);

@@ -79,3 +79,23 @@ pub struct WalkReport {
     #[serde(default)]
     pub more: bool,
 }
+
+/// What a deployment found on checking itself.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Checkup {
+    pub version: String,
+    /// The setting `PUBLIC_URL`.
+    pub public_url: Option<String>,
+    pub checks: Vec<Check>,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Check {
+    pub name: String,
+    pub ok: bool,
+    /// What was found.
+    pub message: String,
+    /// What to do, unless it is `ok`.
+    pub fix: Option<String>,
+}

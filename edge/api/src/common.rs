@@ -62,9 +62,21 @@ pub struct ErrorAnswer {
 #[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Health {
-    #[schemars(extend("enum" = ["ok"]))]
+    #[schemars(extend("enum" = ["ok", "degraded"]))]
     pub status: &'static str,
     pub version: &'static str,
+    /// The stores that do not work. Cached pages may still be served.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub failing: Vec<StoreName>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum StoreName {
+    HotCache,
+    DatabaseReads,
+    DatabaseWrites,
+    Gate,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

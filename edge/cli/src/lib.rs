@@ -13,8 +13,8 @@ use sitely_site::Package;
 
 use crate::base::{Usage, print};
 use crate::commands::{
-    build, check, describe, explain, extract, init, publish, read, replay, select, serve, snapshot,
-    test,
+    build, check, describe, doctor, explain, extract, init, publish, read, replay, select, serve,
+    snapshot, test,
 };
 use crate::host::folders::Folders;
 
@@ -44,6 +44,8 @@ enum Command {
     Check(check::Args),
     /// Runs the checks, and installs the package on a running service
     Publish(publish::Args),
+    /// Checks a running deployment, and says what to mend
+    Doctor(doctor::Args),
     /// Prints the OpenAPI document of the service
     Openapi(describe::OpenapiArgs),
     /// Prints each site's TypeScript types, for the client
@@ -72,6 +74,7 @@ pub fn run_with(own: Vec<Package>) -> ExitCode {
         Command::Test(args) => test::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Publish(args) => publish::run(&args),
+        Command::Doctor(args) => doctor::run(&args),
         Command::Openapi(args) => describe::openapi(&args, own),
         Command::Types(args) => describe::types(&args, own),
         Command::Schema => print(sitely_site::DEFINITION_SCHEMA.trim_end()),

@@ -1,123 +1,171 @@
-//! Waiting for the host gate, and telling it how the request went.
+//! Waiting for a turn at the host, a connection, and a place among the fetches in flight.
 
 use std::rc::Rc;
 use std::time::Duration;
 
-use futures_util::future::join;
-use sitely_kv_adapters::gate::{Admission, HostEvent, HostLimits, LanedEvent, LanedHost, Outcome};
-use sitely_kv_adapters::{Platform, after, elapsed};
+use jiff::Timestamp;
+use sha2::{Digest, Sha256};
+use sitely_kv_adapters::gate::{Claim, HostEvent, HostLimits, Turn};
+use sitely_kv_adapters::{after, elapsed};
+use url::Url;
 
 use crate::capacity::FetchCapacity;
-use crate::{Failure, FailureKind, FetchPurpose, Fetcher};
+use crate::permit::{Permit, Ticket};
+use crate::requester::Connection;
+use crate::{Failure, FailureKind, FetchPurpose, Fetcher, Pace, Terms};
 
-/// For a site that throttles without saying for how long.
-const DEFAULT_PAUSE: Duration = Duration::from_secs(60);
-const CAPACITY_POLL: Duration = Duration::from_millis(100);
+/// For a host with no stated pace.
+const DEFAULT_MAX_CONCURRENT: usize = 2;
+const CONNECTION_POLL: Duration = Duration::from_millis(20);
 
-/// The right to send one request to a host. It expires by itself if its holder dies.
-pub(crate) struct Permit<'p> {
-    platform: &'p Platform,
-    host: &'p str,
-    lane: Option<(String, HostLimits)>,
-    pub(crate) capacity: Rc<FetchCapacity>,
+/// One request to one URL, before it is admitted.
+pub(crate) struct Applicant<'a, 't> {
+    pub(crate) url: &'a Url,
+    pub(crate) terms: Terms<'t>,
+    /// Its package's, which a lane overrides.
+    pub(crate) pace: Option<Pace>,
+    pub(crate) crawl_delay: Option<Duration>,
+    pub(crate) max_wait: Duration,
 }
 
 impl Fetcher<'_> {
-    /// A place in flight is taken only once the host has granted its turn, so callers that queue for
-    /// one host take nothing from the others.
-    pub(crate) async fn admit<'p>(
-        &'p self,
-        host: &'p str,
-        limits: HostLimits,
-        lane: Option<(String, HostLimits)>,
-        max_wait: Duration,
-    ) -> Result<Permit<'p>, Failure> {
-        let runtime = &self.platform.runtime;
-        let capacity = Rc::new(FetchCapacity::new(self.platform, self.settings));
-        let permit = Permit { platform: self.platform, host, lane, capacity };
-        let (give_up_at, mut queued) = (after(runtime.now(), max_wait), false);
-        loop {
-            let max_wait = elapsed(runtime.now(), give_up_at);
-            let acquire =
-                HostEvent::Acquire { caller: permit.caller(), limits, patience: max_wait, queued };
-            let wait = match permit.tell(acquire).await.ok_or_else(Failure::gate_unavailable)? {
-                Admission::Wait(wait) => wait,
-                Admission::RateLimited(wait) => {
-                    let message = format_args!(
-                        "{host} cannot be fetched yet without exceeding its rate limit"
-                    );
-                    return Err(Failure::new(FailureKind::RateLimited, message).retry_after(wait));
-                }
-                Admission::CircuitOpen(wait) => {
-                    let message =
-                        format_args!("{host} has been failing, so it is left alone for a while");
-                    return Err(Failure::new(FailureKind::CircuitOpen, message).retry_after(wait));
-                }
-                Admission::Granted => {
-                    let placed = permit.capacity.enter().await;
-                    if placed == Some(true) {
-                        return Ok(permit);
-                    }
-                    permit
-                        .tell(HostEvent::Release { caller: permit.caller(), outcome: None })
-                        .await;
-                    placed.ok_or_else(Failure::gate_unavailable)?;
-                    if max_wait.is_zero() {
-                        let limit = self.settings.max_in_flight;
-                        let message = format_args!(
-                            "the service is at its limit of {limit} extractions at once (SERVER_MAX_INFLIGHT_EXTRACTIONS)"
-                        );
-                        return Err(Failure::new(FailureKind::Overloaded, message)
-                            .retry_after(Duration::from_secs(1)));
-                    }
-                    CAPACITY_POLL.min(max_wait)
-                }
-            };
-            runtime.sleep(wait).await;
-            queued = true;
+    pub(crate) async fn admit<'t>(
+        &self,
+        applicant: Applicant<'_, 't>,
+    ) -> Result<(Permit, Connection<'t>), Failure> {
+        let (ticket, limits) = self.ticket(&applicant);
+        let permit = Permit::new(ticket);
+        let give_up_at = after(self.platform.runtime.now(), applicant.max_wait);
+        match self.wait(permit.ticket(), limits, applicant.terms, give_up_at).await {
+            Ok(connection) => Ok((permit, connection)),
+            Err(refusal) => {
+                permit.give_up().await;
+                Err(refusal)
+            }
         }
     }
-}
 
-impl Permit<'_> {
-    /// Holds the permit while `request` runs, then gives it back with the outcome.
-    pub(crate) async fn spend_on<T>(
-        self,
-        purpose: FetchPurpose,
-        request: impl Future<Output = Result<T, Failure>>,
-    ) -> Result<T, Failure> {
-        let result = self
-            .platform
-            .runtime
-            .renewing(request, async || {
-                _ = self.tell(HostEvent::Renew { caller: self.caller() }).await
-            })
-            .await;
-        let outcome =
-            result.as_ref().err().filter(|failure| failure.kind.harms_host()).map(|failure| {
-                Outcome {
-                    failed: true,
-                    pause: failure
-                        .retry_after
-                        .or((failure.kind == FailureKind::RateLimited).then_some(DEFAULT_PAUSE)),
+    /// A request holds neither a connection nor a place while it sleeps in a host's queue, so it takes nothing
+    /// from requests to other hosts.
+    async fn wait<'t>(
+        &self,
+        ticket: &Ticket,
+        limits: HostLimits,
+        terms: Terms<'t>,
+        give_up_at: Timestamp,
+    ) -> Result<Connection<'t>, Failure> {
+        let (runtime, host, mut queued) = (&self.platform.runtime, &ticket.host, false);
+        let time_left = || elapsed(runtime.now(), give_up_at);
+        loop {
+            let connection = self.connection(terms, give_up_at).await?;
+            let acquire = HostEvent::Acquire {
+                caller: ticket.caller(),
+                limits,
+                patience: time_left(),
+                queued,
+            };
+            let (kind, why, wait) = match ticket.tell(acquire, None).await {
+                Some(Turn::Granted) if ticket.capacity.enter(Duration::ZERO).await.is_ok() => {
+                    return Ok(connection);
                 }
-            });
-        let told = if purpose.counts_for_breaker() {
-            Some(outcome.unwrap_or_default())
-        } else {
-            outcome.filter(|outcome| outcome.pause.is_some())
+                // It comes back with a place, so that it wastes only this one of the host's turns.
+                Some(Turn::Granted) => {
+                    drop(connection);
+                    ticket
+                        .tell(HostEvent::Release { caller: ticket.caller(), outcome: None }, None)
+                        .await;
+                    ticket.capacity.enter(time_left()).await?;
+                    continue;
+                }
+                Some(Turn::Wait(wait)) => {
+                    drop(connection);
+                    runtime.sleep(wait).await;
+                    queued = true;
+                    continue;
+                }
+                Some(Turn::RateLimited(wait)) => (
+                    FailureKind::RateLimited,
+                    "cannot be fetched yet without exceeding its rate limit",
+                    wait,
+                ),
+                Some(Turn::CircuitOpen(wait)) => (
+                    FailureKind::CircuitOpen,
+                    "has been failing, so it is left alone for a while",
+                    wait,
+                ),
+                Some(Turn::UrlBackedOff(wait)) => (
+                    FailureKind::Transient,
+                    "has been failing on this URL, which is left alone for a while",
+                    wait,
+                ),
+                _ => return Err(Failure::gate_unavailable()),
+            };
+            return Err(Failure::refusal(kind, format_args!("{host} {why}")).retry_after(wait));
+        }
+    }
+
+    /// A fetch that queued for a connection inside the platform would use up its time unsent, and blame its host.
+    async fn connection<'t>(
+        &self,
+        terms: Terms<'t>,
+        give_up_at: Timestamp,
+    ) -> Result<Connection<'t>, Failure> {
+        let (runtime, limit) = (&self.platform.runtime, self.transport.max_connections());
+        loop {
+            match Connection::take(terms.requester, limit) {
+                Some(connection) => return Ok(connection),
+                None if runtime.now() < give_up_at => runtime.sleep(CONNECTION_POLL).await,
+                None => {
+                    return Err(Failure::overloaded(format_args!(
+                        "one request can wait for {limit} sites at once, and others of its own were slow to answer"
+                    )));
+                }
+            }
+        }
+    }
+
+    /// Also returns the limits of the whole host.
+    fn ticket(
+        &self,
+        Applicant { url, terms, pace, crawl_delay, .. }: &Applicant<'_, '_>,
+    ) -> (Ticket, HostLimits) {
+        let limits = |pace| self.limits(pace, terms.purpose(), *crawl_delay);
+        let (host_pace, lane) = match terms.lane.map(|lane| lane(url)) {
+            Some(lane) => (lane.host_pace, Some((lane.name, limits(lane.pace)))),
+            None => {
+                (*pace, terms.requester.map(|requester| (requester.lane.clone(), limits(*pace))))
+            }
         };
-        let release = HostEvent::Release { caller: self.caller(), outcome: told };
-        join(self.tell(release), self.capacity.leave()).await;
-        result.map_err(|failure| failure.retry_after(outcome.and_then(|outcome| outcome.pause)))
+        let party = terms.requester.map(|requester| requester.party.clone()).unwrap_or_default();
+        let is_trusted = terms.lane.is_none();
+        let claim = Claim {
+            party: party.clone(),
+            url: Some(hex::encode(&Sha256::digest(url.as_str())[..8])),
+            is_trusted,
+            is_bulk: terms.is_bulk,
+            continues: terms.continues || terms.purpose() != FetchPurpose::Page,
+            should_answer: terms.purpose() == FetchPurpose::Robots || is_trusted && terms.was_good,
+        };
+        let host = url.host_str().unwrap_or_default().trim_end_matches('.').to_owned();
+        let capacity = Rc::new(FetchCapacity::new(self.platform, self.settings, party));
+        (Ticket { platform: self.platform.clone(), host, lane, claim, capacity }, limits(host_pace))
     }
 
-    async fn tell(&self, event: HostEvent) -> Option<Admission> {
-        let event = LanedEvent { event, lane: self.lane.clone() };
-        self.platform.ok_or_log(self.platform.gate.ask::<LanedHost>(self.host, &event).await)
-    }
-
-    fn caller(&self) -> String {
-        self.capacity.caller.clone()
+    fn limits(
+        &self,
+        pace: Option<Pace>,
+        purpose: FetchPurpose,
+        crawl_delay: Option<Duration>,
+    ) -> HostLimits {
+        let rate = pace
+            .map_or(self.settings.default_rps, |pace| pace.requests_per_second)
+            .min(self.settings.max_rps);
+        let interval = Duration::try_from_secs_f64(rate.recip())
+            .unwrap_or(Duration::MAX)
+            .max(crawl_delay.unwrap_or_default());
+        HostLimits {
+            interval: purpose.takes_token().then_some(interval),
+            max_concurrent: pace.map_or(DEFAULT_MAX_CONCURRENT, |pace| pace.max_concurrent),
+        }
     }
 }

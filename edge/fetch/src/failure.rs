@@ -17,6 +17,9 @@ pub struct Failure {
     pub retry_after: Option<Duration>,
     /// For a challenge, whose it is.
     pub service: Option<String>,
+    /// Whether the service itself refused or gave up. That says nothing of the site, nor of how another caller would fare.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_refusal: bool,
 }
 
 /// The causes of a [`Failure`]. In an envelope they are `error.kind`, in snake case.
@@ -92,7 +95,13 @@ pub enum FailureKind {
 impl Failure {
     /// A failure with no advice on when to ask again.
     pub fn new(kind: FailureKind, message: impl ToString) -> Self {
-        Self { kind, message: message.to_string(), retry_after: None, service: None }
+        Self {
+            kind,
+            message: message.to_string(),
+            retry_after: None,
+            service: None,
+            is_refusal: false,
+        }
     }
 
     /// Adds advice on when to ask again.
@@ -101,11 +110,20 @@ impl Failure {
         Self { retry_after: retry_after.into(), ..self }
     }
 
+    pub(crate) fn refusal(kind: FailureKind, message: impl ToString) -> Self {
+        Self { is_refusal: true, ..Self::new(kind, message) }
+    }
+
+    pub(crate) fn overloaded(message: impl ToString) -> Self {
+        Self::refusal(FailureKind::Overloaded, message).retry_after(Duration::from_secs(1))
+    }
+
     pub(crate) fn gate_unavailable() -> Self {
-        Self::new(
+        Self::refusal(
             FailureKind::GateUnavailable,
             "the host gate is not answering, so nothing is fetched",
         )
+        .retry_after(Duration::from_secs(1))
     }
 }
 
@@ -118,7 +136,7 @@ impl FailureKind {
         )
     }
 
-    /// Whether it counts towards opening the host's breaker.
+    /// Whether it counts towards opening a breaker, if it is the site's doing.
     pub(crate) fn harms_host(self) -> bool {
         self.is_transient() || matches!(self, Self::RateLimited | Self::Blocked | Self::Captcha)
     }

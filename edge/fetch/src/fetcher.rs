@@ -5,26 +5,24 @@ use std::time::Duration;
 
 use http::{HeaderMap, HeaderValue, header};
 use jiff::Timestamp;
-use sitely_kv_adapters::gate::HostLimits;
 use sitely_kv_adapters::{Platform, elapsed};
 use url::Url;
 
+use crate::admission::Applicant;
 use crate::capacity::FetchCapacity;
 use crate::cookies::CookieJar;
 use crate::{
-    Body, Failure, FailureKind, FetchPurpose, FetchRequest, FetchSettings, Fetched, Outbound, Pace,
+    Body, Failure, FailureKind, FetchPurpose, FetchRequest, FetchSettings, Fetched, Outbound,
     Terms, Transport, TransportError,
 };
 
 /// Each is varied by a quarter either way.
 const RETRY_DELAYS: [Duration; 3] =
     [Duration::from_millis(250), Duration::from_secs(1), Duration::from_secs(4)];
-/// How long a single request waits for its host.
+/// The longest delay before a retry, and how long a request without a requester waits for its host.
 const MAX_WAIT: Duration = Duration::from_secs(5);
 /// No waiting eats into the last of the time, so that the request waited for has a chance.
 const RESERVE: Duration = Duration::from_secs(1);
-/// For a host with no stated pace.
-const DEFAULT_MAX_CONCURRENT: usize = 2;
 
 /// Makes requests on behalf of one incoming request.
 pub struct Fetcher<'f> {
@@ -60,7 +58,11 @@ impl Fetcher<'_> {
         let mut result = self.attempt(request, terms, &read).await;
         for delay in RETRY_DELAYS {
             let failure = match result {
-                Err(failure) if failure.kind.is_transient() && !terms.once => failure,
+                Err(failure)
+                    if failure.kind.is_transient() && !failure.is_refusal && !terms.once =>
+                {
+                    failure
+                }
                 settled => return settled,
             };
             let jitter = 0.75 + f64::from(self.platform.runtime.random()[0]) / 510.0;
@@ -71,7 +73,7 @@ impl Fetcher<'_> {
             self.platform.runtime.sleep(delay).await;
             result = match self.attempt(request, terms, &read).await {
                 // What the site did says more than that the gate then closed.
-                Err(refusal) if refusal.kind == FailureKind::CircuitOpen => {
+                Err(refusal) if refusal.is_refusal => {
                     return Err(failure.retry_after(refusal.retry_after));
                 }
                 retried => retried,
@@ -91,7 +93,7 @@ impl Fetcher<'_> {
             (request.url.clone(), CookieJar::default(), self.settings.timeout);
         let mut redirects = Vec::new();
         for _ in 0..=self.settings.max_redirects {
-            let public_only = self.settings.allowed_hosts.judge(&url)?;
+            let public_only = self.judge(&url, terms)?;
             if !(request.within)(&url) {
                 let message = format_args!(
                     "the page leads to {:.200}, outside the package's origins",
@@ -104,21 +106,20 @@ impl Fetcher<'_> {
             } else {
                 None
             };
-            let host = url.host_str().unwrap_or_default().trim_end_matches('.');
-            let limits = |pace| self.limits(pace, terms.purpose(), crawl_delay);
-            let (host_pace, lane) = match terms.lane.map(|lane| lane(&url)) {
-                Some(lane) => (lane.host_pace, Some((lane.name, limits(lane.pace)))),
-                None => (request.pace, None),
-            };
-            let permit = self.admit(host, limits(host_pace), lane, self.max_wait(request)?).await?;
+            let (mut terms, max_wait) = (terms, self.max_wait(request, terms)?);
+            terms.continues |= !redirects.is_empty();
+            let applicant =
+                Applicant { url: &url, terms, pace: request.pace, crawl_delay, max_wait };
+            let (permit, connection) = self.admit(applicant).await?;
 
             let mut headers = request.headers.clone();
             cookies.add_to(&mut headers, &url);
             request.validators.inspect(|validators| validators.add_to(&mut headers, &url));
-            let capacity = Rc::clone(&permit.capacity);
+            let capacity = Rc::clone(&permit.ticket().capacity);
             let exchange = async {
                 let fetched =
                     self.send(&url, headers, public_only, terms.purpose(), capacity).await?;
+                drop(connection);
                 let Some(next) = fetched.redirect_target()? else {
                     fetched.check_encoding()?;
                     let redirects = redirects.clone();
@@ -129,15 +130,16 @@ impl Fetcher<'_> {
             };
             let started = runtime.now();
             // Boxed, since each future that it is passed to would hold two more copies of it.
-            match permit
-                .spend_on(terms.purpose(), self.in_time(host, time_left, Box::pin(exchange)))
-                .await?
-            {
+            let exchange = self.in_time(url.authority(), time_left, Box::pin(exchange));
+            let hop = permit.spend_on(terms.purpose(), exchange).await;
+            let took = elapsed(started, runtime.now());
+            terms.requester.inspect(|requester| requester.note_fetch(took));
+            match hop? {
                 Hop::Read(output) => return Ok(output),
                 Hop::Redirect(next) => url = next,
             }
             redirects.push(url.clone());
-            time_left = time_left.saturating_sub(elapsed(started, runtime.now()));
+            time_left = time_left.saturating_sub(took);
         }
         let limit = self.settings.max_redirects;
         Err(Failure::new(
@@ -153,33 +155,34 @@ impl Fetcher<'_> {
         elapsed(self.platform.runtime.now(), self.deadline)
     }
 
-    fn max_wait(&self, request: &FetchRequest<'_>) -> Result<Duration, Failure> {
+    /// As [`AllowedHosts::judge`](crate::AllowedHosts::judge), with what only this deployment and its platform rule out.
+    fn judge(&self, url: &Url, terms: Terms<'_>) -> Result<bool, Failure> {
+        let public_only = self.settings.allowed_hosts.judge(url)?;
+        let is_out_of_reach = self.settings.via.is_none() && !self.transport.reaches_ip_addresses();
+        let why = match url.domain() {
+            _ if !public_only => return Ok(false),
+            None if is_out_of_reach => "this platform fetches names, and not IP addresses",
+            _ if terms.requester.is_some_and(|requester| (requester.is_own)(url)) => {
+                "it is this deployment's own address"
+            }
+            _ => return Ok(true),
+        };
+        let message = format_args!("{:.100} is not fetched: {why}", url.authority());
+        Err(Failure::refusal(FailureKind::UrlRefused, message))
+    }
+
+    fn max_wait(&self, request: &FetchRequest<'_>, terms: Terms<'_>) -> Result<Duration, Failure> {
+        let wanted = match terms.requester {
+            _ if request.waits_until_deadline() => Duration::MAX,
+            Some(requester) => requester.max_wait,
+            None => MAX_WAIT,
+        };
         match self.remaining() {
-            Duration::ZERO => Err(Failure::new(
+            Duration::ZERO => Err(Failure::refusal(
                 FailureKind::Timeout,
                 "the request's time ran out (REQUEST_TIMEOUT_MS)",
             )),
-            remaining => Ok(remaining
-                .saturating_sub(RESERVE)
-                .min(if request.waits_until_deadline() { Duration::MAX } else { MAX_WAIT })),
-        }
-    }
-
-    fn limits(
-        &self,
-        pace: Option<Pace>,
-        purpose: FetchPurpose,
-        crawl_delay: Option<Duration>,
-    ) -> HostLimits {
-        let rate = pace
-            .map_or(self.settings.default_rps, |pace| pace.requests_per_second)
-            .min(self.settings.max_rps);
-        let interval = Duration::try_from_secs_f64(rate.recip())
-            .unwrap_or(Duration::MAX)
-            .max(crawl_delay.unwrap_or_default());
-        HostLimits {
-            interval: purpose.takes_token().then_some(interval),
-            max_concurrent: pace.map_or(DEFAULT_MAX_CONCURRENT, |pace| pace.max_concurrent),
+            remaining => Ok(remaining.saturating_sub(RESERVE).min(wanted)),
         }
     }
 
@@ -189,12 +192,13 @@ impl Fetcher<'_> {
         time_left: Duration,
         exchange: impl Future<Output = Result<T, Failure>>,
     ) -> Result<T, Failure> {
-        let finished =
-            self.platform.runtime.within(time_left.min(self.remaining()), exchange).await;
-        finished.unwrap_or_else(|| {
+        let time = time_left.min(self.remaining());
+        self.platform.runtime.within(time, exchange).await.unwrap_or_else(|| {
             let limit = self.settings.timeout.as_millis();
             let message = format_args!("{host} did not finish answering in time: a fetch has {limit} ms (FETCH_TIMEOUT_MS), within REQUEST_TIMEOUT_MS");
-            Err(Failure::new(FailureKind::Timeout, message))
+            // A host that was given little of its time is not to blame.
+            let is_refusal = time < self.settings.timeout / 2;
+            Err(Failure { is_refusal, ..Failure::new(FailureKind::Timeout, message) })
         })
     }
 

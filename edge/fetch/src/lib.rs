@@ -15,7 +15,9 @@ mod decompress;
 mod failure;
 mod fetcher;
 mod guard;
+mod permit;
 mod request;
+mod requester;
 mod response;
 mod robots;
 mod settings;
@@ -24,14 +26,16 @@ mod terms;
 mod transport;
 
 pub use body::Body;
-pub use coalesce::coalesce;
+pub use coalesce::{Seat, coalesce};
 #[cfg(feature = "decompress")]
 pub use decompress::decompressed;
 pub use failure::{Failure, FailureKind};
 pub use fetcher::Fetcher;
 pub use guard::{AllowedHosts, public_addresses};
 pub use request::{FetchRequest, Pace, Validators};
+pub use requester::Requester;
 pub use response::Fetched;
+pub use robots::robots_key;
 pub use settings::{FetchSettings, Via};
 pub use site_file::SiteFile;
 #[doc(hidden)]

@@ -28,7 +28,8 @@ impl<'r> FetchRequest<'r> {
         Self { url, headers, within: &|_| true, pace: None, patient: false, validators: None }
     }
 
-    /// Sets whether to wait for a busy host until the deadline, instead of five seconds.
+    /// Sets whether to wait for a busy host until the deadline. Otherwise the wait is five seconds, or
+    /// what the service is set to.
     #[must_use]
     pub fn wait_until_deadline(self, waits: bool) -> Self {
         Self { patient: waits, ..self }

@@ -13,6 +13,22 @@ use crate::{Failure, FailureKind, FetchPurpose, FetchRequest, Fetched, Fetcher, 
 const FRESH_FOR: Duration = Duration::from_secs(24 * 3600);
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 
+/// The part of a refusal's body in which a challenge would show.
+const CHALLENGE_BYTES: usize = 16 << 10;
+
+/// The cache's key for the robots.txt that covers a page.
+#[doc(hidden)]
+pub fn robots_key(page: &Url) -> String {
+    format!("robots:{}", hex::encode(Sha256::digest(robots_url(page).as_str())))
+}
+
+fn robots_url(page: &Url) -> Url {
+    let mut url = page.clone();
+    url.set_path("/robots.txt");
+    url.set_query(None);
+    url
+}
+
 impl Fetcher<'_> {
     /// The sitemaps that the robots.txt of the request's origin names.
     ///
@@ -43,8 +59,8 @@ impl Fetcher<'_> {
                 .split(['/', ' '])
                 .next()
                 .unwrap_or_default();
-            let robots = Robots::parse(self.robots_text(url, page, terms).await?.as_bytes(), agent);
-            if !robots.is_url_allowed(url) {
+            let text = self.robots_text(url, page, terms).await?;
+            if !Robots::parse(only_rules(&text).as_bytes(), agent).is_url_allowed(url) {
                 let message = format_args!(
                     "the robots.txt of {} disallows {:.200}",
                     url.authority(),
@@ -52,7 +68,7 @@ impl Fetcher<'_> {
                 );
                 return Err(Failure::new(FailureKind::ForbiddenByRobots, message));
             }
-            Ok(robots.crawl_delay())
+            Ok(Robots::parse(text.as_bytes(), agent).crawl_delay())
         })
     }
 
@@ -62,19 +78,18 @@ impl Fetcher<'_> {
         page: &FetchRequest<'_>,
         terms: Terms<'_>,
     ) -> Result<String, Failure> {
-        let mut url = page_url.clone();
-        url.set_path("/robots.txt");
-        url.set_query(None);
+        let url = robots_url(page_url);
         let file = SiteFile {
             url: &url,
-            key: format!("robots:{}", hex::encode(Sha256::digest(url.as_str()))),
+            key: robots_key(page_url),
             lane: terms.lane.map(|lane| lane(&url).name).unwrap_or_default(),
             fresh_for: FRESH_FOR,
             kept_for: KEPT_FOR,
             newer_than: None,
         };
-        file.text(self.platform, self.deadline, Box::pin(self.fetch_robots(&url, page, terms)))
-            .await
+        let party = terms.requester.map(|requester| requester.party.clone()).unwrap_or_default();
+        let fetch = Box::pin(self.fetch_robots(&url, page, terms));
+        file.text_for(self.platform, self.deadline, party, fetch).await
     }
 
     async fn fetch_robots(
@@ -82,7 +97,7 @@ impl Fetcher<'_> {
         url: &Url,
         page: &FetchRequest<'_>,
         terms: Terms<'_>,
-    ) -> Result<String, Failure> {
+    ) -> Result<Option<String>, Failure> {
         // The file may be on another host, but only where a name that resolves inward cannot be reached.
         let anywhere = self.settings.via.is_some() || self.transport.blocks_private_addresses();
         let request = FetchRequest {
@@ -96,34 +111,57 @@ impl Fetcher<'_> {
             ..*page
         };
         match self.attempt(&request, terms.with_purpose(FetchPurpose::Robots), &read_text).await {
-            Err(failure) if failure.kind == FailureKind::TooManyRedirects => Ok(String::new()),
-            Err(failure)
-                if failure.kind.is_transient()
-                    || matches!(
-                        failure.kind,
-                        FailureKind::BadResponse | FailureKind::OutsideOrigins
-                    ) =>
-            {
-                let message = format_args!(
-                    "robots.txt cannot be read, so nothing may be fetched yet: {failure}"
-                );
-                Err(Failure::new(FailureKind::RobotsUnreachable, message)
-                    .retry_after(failure.retry_after))
+            Err(failure) if failure.kind == FailureKind::TooManyRedirects => {
+                Ok(Some(String::new()))
+            }
+            Err(failure) if is_unreachable(&failure) => {
+                let message =
+                    format!("robots.txt cannot be read, so nothing may be fetched yet: {failure}");
+                Err(Failure { kind: FailureKind::RobotsUnreachable, message, ..failure })
             }
             other => other,
         }
     }
 }
 
-async fn read_text(mut fetched: Fetched) -> Result<String, Failure> {
-    // Any 4xx says that there is no file to obey.
-    if fetched.status.is_client_error() {
-        return Ok(String::new());
-    }
-    fetched.check_status()?;
+/// The gate's own refusals, such as an open breaker, keep their kinds.
+fn is_unreachable(Failure { kind, is_refusal, .. }: &Failure) -> bool {
+    kind.is_transient()
+        || matches!(
+            kind,
+            FailureKind::BadResponse | FailureKind::OutsideOrigins | FailureKind::Captcha
+        )
+        || *kind == FailureKind::RateLimited && !is_refusal
+}
+
+/// The parser ends a group at any line after its `User-agent`. By RFC 9309, only a rule does.
+fn only_rules(text: &str) -> String {
+    let is_other_record = |line: &str| {
+        let key = line.split(':').next().unwrap_or_default().trim().to_ascii_lowercase();
+        key.starts_with("crawl") || key.starts_with("site")
+    };
+    text.split_inclusive(['\n', '\r']).filter(|line| !is_other_record(line)).collect()
+}
+
+/// `None` if the site hides its file from this client, which does not withdraw the rules that it gave before.
+async fn read_text(mut fetched: Fetched) -> Result<Option<String>, Failure> {
+    let limit = if fetched.status.is_success() { BYTE_LIMIT + 1 } else { CHALLENGE_BYTES };
     // One byte over the limit tells the parser to drop the line that was cut.
-    let bytes = fetched.body.first(BYTE_LIMIT + 1).await?;
+    let bytes = match fetched.body.first(limit).await {
+        Err(_) if !fetched.status.is_success() => Vec::new(),
+        bytes => bytes?,
+    };
+    // A real file may well disallow the very paths that mark a challenge.
+    let is_page = !fetched.status.is_success() || bytes.trim_ascii_start().starts_with(b"<");
+    fetched.check_challenge(if is_page { &bytes } else { &[] })?;
+    match fetched.status.as_u16() {
+        401 | 403 => return Ok(None),
+        408 | 429 => fetched.check_status()?,
+        // Any other 4xx says that there is no file to obey.
+        400..=499 => return Ok(Some(String::new())),
+        _ => fetched.check_status()?,
+    }
     // Control characters would make the row several times the file's size.
-    Ok(String::from_utf8_lossy(&bytes)
-        .replace(|c: char| c.is_ascii_control() && !c.is_ascii_whitespace(), "\n"))
+    let is_control = |c: char| c.is_ascii_control() && !c.is_ascii_whitespace();
+    Ok(Some(String::from_utf8_lossy(&bytes).replace(is_control, "\n")))
 }

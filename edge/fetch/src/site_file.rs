@@ -5,10 +5,11 @@ use std::time::Duration;
 use futures_util::future::LocalBoxFuture;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use sitely_kv_adapters::gate::Party;
 use sitely_kv_adapters::{CacheEntry, Platform, Retention, elapsed};
 use url::Url;
 
-use crate::{Failure, coalesce};
+use crate::{Failure, Seat};
 
 /// Where a file is cached, and for how long.
 #[doc(hidden)]
@@ -47,6 +48,26 @@ impl SiteFile<'_> {
         deadline: Timestamp,
         fetch: LocalBoxFuture<'_, Result<String, Failure>>,
     ) -> Result<String, Failure> {
+        self.text_for(
+            platform,
+            deadline,
+            Party::default(),
+            Box::pin(async { fetch.await.map(Some) }),
+        )
+        .await
+    }
+
+    /// The same, for one party. If `fetch` gives `None`, the last copy counts as fetched again.
+    ///
+    /// # Errors
+    /// `fetch` fails, and there is no copy.
+    pub async fn text_for(
+        self,
+        platform: &Platform,
+        deadline: Timestamp,
+        party: Party,
+        fetch: LocalBoxFuture<'_, Result<Option<String>, Failure>>,
+    ) -> Result<String, Failure> {
         let flight = format!("{}{}", self.key, self.lane);
         let entry =
             CacheEntry { platform, key: self.key, tenant: "", package: "", url: self.url.as_str() };
@@ -72,6 +93,7 @@ impl SiteFile<'_> {
             };
             match fetch.await {
                 Ok(text) => {
+                    let text = text.or(last_good.map(|row| row.text)).unwrap_or_default();
                     let row = FileRow { fetched_at: platform.runtime.now(), text };
                     entry.write(&row, retention(&row)).await;
                     Ok(row.text)
@@ -79,6 +101,11 @@ impl SiteFile<'_> {
                 Err(failure) => last_good.map(|row| row.text).ok_or(failure),
             }
         };
-        coalesce(platform, &flight, deadline, Box::pin(refresh)).await
+        let accepts = |_: &_, began| Some(began) >= self.newer_than;
+        let refresh = Box::pin(refresh);
+        Seat::take(platform, flight, party)
+            .await
+            .result(deadline, accepts, async |_| refresh.await)
+            .await
     }
 }

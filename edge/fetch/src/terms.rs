@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use crate::Pace;
+use crate::{Pace, Requester};
 
 /// How a fetch is treated. By default: as a page, with retries, outside any lane.
 #[derive(Clone, Copy, Default)]
@@ -15,6 +15,18 @@ pub struct Terms<'t> {
     pub once: bool,
     /// The lane of each hop. With one, the request's own pace is not used.
     pub lane: Option<&'t dyn Fn(&Url) -> Lane>,
+    /// Whom it is for. Without one, it shares its turns with every other such fetch.
+    #[doc(hidden)]
+    pub requester: Option<&'t Requester>,
+    /// Whether it is part of a batch, a walk or background work, which single requests go before.
+    #[doc(hidden)]
+    pub is_bulk: bool,
+    /// Whether it finishes a page that has had its turn.
+    #[doc(hidden)]
+    pub continues: bool,
+    /// Whether the URL gave a page the last time.
+    #[doc(hidden)]
+    pub was_good: bool,
 }
 
 impl<'t> Terms<'t> {

@@ -39,6 +39,16 @@ pub trait Transport {
 
     /// Whether a name that resolves to a private address cannot be reached through this transport.
     fn blocks_private_addresses(&self) -> bool;
+
+    /// How many of one incoming request's fetches may be waiting for their headers at once.
+    fn max_connections(&self) -> usize {
+        usize::MAX
+    }
+
+    /// Whether a URL may have an IP address in place of a name.
+    fn reaches_ip_addresses(&self) -> bool {
+        true
+    }
 }
 
 /// An exchange failed below HTTP.

@@ -1,6 +1,6 @@
 //! A response fetched whole, for the authors' tools.
 
-use sitely_fetch::{Failure, FetchPurpose, FetchRequest, Fetched, Terms};
+use sitely_fetch::{Failure, FetchPurpose, FetchRequest, Fetched};
 use sitely_site::{CHECKED_BYTES, Response, Target};
 use url::Url;
 
@@ -35,5 +35,5 @@ pub(crate) async fn capture(
         fetched.check_challenge(&body[..body.len().min(CHECKED_BYTES)])?;
         Ok((Response { url: fetched.url, status: fetched.status, headers: fetched.headers }, body))
     };
-    cx.fetcher().fetch(Terms::default().with_purpose(purpose), &request, read).await
+    cx.fetcher().fetch(cx.terms().with_purpose(purpose), &request, read).await
 }

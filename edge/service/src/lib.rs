@@ -11,13 +11,16 @@ mod readings;
 mod state;
 mod tasks;
 
+use std::future::pending;
+use std::pin::pin;
 use std::rc::Rc;
+use std::time::Duration;
 
 use ::http::{Request, Response};
 use serde_json::json;
 use sitely_api::Time;
 use sitely_fetch::{ByteStream, Failure, FailureKind, Transport};
-use sitely_kv_adapters::Platform;
+use sitely_kv_adapters::{Platform, elapsed};
 use sitely_opensite::Record;
 use sitely_site::{HostnameTaken, Package, Registry};
 use url::Url;
@@ -30,6 +33,9 @@ pub use crate::http::{ClientAddress, openapi};
 use crate::readings::record::LiveReader;
 use crate::readings::typed::ExtractRequest;
 use crate::state::usage;
+
+/// After this long a scheduled run begins nothing more, so that it is over before the next.
+const SCHEDULED_TIME: Duration = Duration::from_secs(45);
 
 /// What a platform lends the service for one request.
 #[derive(Clone)]
@@ -57,6 +63,17 @@ pub enum StartError {
     Packages(#[from] HostnameTaken),
 }
 
+/// Why a run of the scheduled work failed.
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("the scheduled work failed: {0}")]
+pub struct ScheduleError(String);
+
+impl From<ApiError> for ScheduleError {
+    fn from(error: ApiError) -> Self {
+        Self(error.describe_cause())
+    }
+}
+
 impl StartError {
     /// The answer to every request, on a host that cannot refuse to start.
     pub fn answer(&self) -> Response<String> {
@@ -79,25 +96,60 @@ impl Service {
 
     /// Answers one request. Every failure is an answer too.
     pub async fn handle(&self, host: &Host, request: Request<ByteStream>) -> Response<String> {
-        let journal = Journal::open(&host.platform);
-        http::handle(&self.deployment, host.transport.as_ref(), &journal, request).await
+        self.handle_until(host, request, pending()).await
+    }
+
+    /// The same, for a host that can tell when the caller hangs up. Then the request stops fetching, and gives
+    /// back what it holds. If its future is dropped instead, that takes until its leases expire.
+    pub async fn handle_until(
+        &self,
+        host: &Host,
+        request: Request<ByteStream>,
+        hang_up: impl Future<Output = ()>,
+    ) -> Response<String> {
+        let (journal, transport) =
+            (self.deployment.journal(&host.platform), host.transport.as_ref());
+        http::handle(&self.deployment, transport, &journal, request, pin!(hang_up)).await
     }
 
     /// Deletes what has expired, and collects usage: slices of it, until there is no more or ten are done.
     pub async fn maintain(&self, host: &Host) {
-        for _ in 0..10 {
-            let swept = self.run_in_background(host, async |cx| tasks::sweep(cx).await).await;
-            if !swept.is_ok_and(|swept| swept.more) {
+        _ = self.sweep(host).await;
+    }
+
+    /// Does a minute's scheduled work: [`maintain`](Self::maintain), and then slices of
+    /// [`fetch_scheduled`](Self::fetch_scheduled) up to `SCHEDULE_MAX_SLICES`.
+    ///
+    /// # Errors
+    /// Some of it failed. The log has the cause too.
+    pub async fn run_schedule(&self, host: &Host) -> Result<(), ScheduleError> {
+        let (started, swept) = (host.platform.runtime.now(), self.sweep(host).await);
+        let is_late = || elapsed(started, host.platform.runtime.now()) >= SCHEDULED_TIME;
+        for _ in 0..self.deployment.settings.max_scheduled_slices {
+            if !self.run_tasks(host, &is_late).await? || is_late() {
                 break;
             }
         }
+        Ok(swept?)
     }
 
-    /// Stores the usage that only this process knows of. For a server that is about to stop.
+    async fn sweep(&self, host: &Host) -> Result<(), ApiError> {
+        self.deployment.metrics.send(&self.deployment.journal(&host.platform).platform).await;
+        for _ in 0..10 {
+            if !self.run_in_background(host, async |cx| tasks::sweep(cx).await).await?.more {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves the usage and metrics that this process has counted to their stores. For a server that is about to stop.
     pub async fn flush(&self, host: &Host) {
-        let (platform, started) = (&host.platform, host.platform.runtime.now());
+        let Journal { platform, started, .. } = &self.deployment.journal(&host.platform);
+        self.deployment.metrics.send(platform).await;
         for _ in 0..50 {
-            if platform.ok_or_log(usage::collect(platform, started, None, None).await) != Some(true)
+            if platform.ok_or_log(usage::collect(platform, *started, None, None).await)
+                != Some(true)
             {
                 break;
             }
@@ -107,17 +159,21 @@ impl Service {
     /// Does one slice of the webhook retries, the drift rounds and the sitemap walks, and says whether
     /// another could follow at once. It ends early, between two pages, once `stop` says so.
     pub async fn fetch_scheduled(&self, host: &Host, stop: &dyn Fn() -> bool) -> bool {
+        self.run_tasks(host, stop).await.unwrap_or(false)
+    }
+
+    async fn run_tasks(&self, host: &Host, stop: &dyn Fn() -> bool) -> Result<bool, ApiError> {
         let report = self.run_in_background(host, async |cx| tasks::run(cx, stop).await).await;
         let time = Time(host.platform.runtime.now());
         let line = match &report {
             Ok(walk) if walk.pages_read + walk.records_declared + walk.problems.len() == 0 => {
-                return walk.more;
+                return Ok(walk.more);
             }
             Ok(walk) => json!({"level": "info", "time": time, "walk": walk}),
             Err(error) => json!({"level": "warn", "time": time, "message": error.body.message}),
         };
         host.platform.runtime.log(&line.to_string());
-        report.is_ok_and(|walk| walk.more)
+        report.map(|walk| walk.more)
     }
 
     /// Does work outside any request, as the root tenant.
@@ -126,9 +182,13 @@ impl Service {
         host: &Host,
         work: impl AsyncFnOnce(&Context<'_>) -> Result<T, ApiError>,
     ) -> Result<T, ApiError> {
-        let (journal, transport) = (Journal::open(&host.platform), host.transport.as_ref());
+        let (journal, transport) =
+            (self.deployment.journal(&host.platform), host.transport.as_ref());
         let done = async {
-            work(&Context::begin(&self.deployment, transport, &journal, None).await?).await
+            let cx = Context::begin(&self.deployment, transport, &journal, None).await?;
+            let done = work(&cx).await;
+            cx.count_in_metrics();
+            done
         };
         done.await.inspect_err(|error| error.log_cause(&journal.platform))
     }
@@ -137,6 +197,11 @@ impl Service {
 /// For the command line.
 #[doc(hidden)]
 impl Service {
+    /// The longest that a request can take.
+    pub fn request_timeout(&self) -> Duration {
+        self.deployment.settings.request_timeout
+    }
+
     /// The packages that it was made from.
     pub fn packages(&self) -> &[Package] {
         self.deployment.registry.packages()

@@ -2,22 +2,35 @@
 #![cfg(target_family = "wasm")]
 
 mod convert;
+mod hang_up;
+#[cfg(feature = "faults")]
+mod production_limits;
 mod transport;
 
 use std::rc::Rc;
 use std::sync::OnceLock;
 
+use futures_channel::oneshot;
+use futures_util::FutureExt;
 pub use sitely_kv_adapters::worker::GateCell;
 use sitely_service::{Host, Service, StartError};
 use worker::js_sys::{JSON, Reflect};
-use worker::{Context, Env, Request, Response, Result, ScheduleContext, ScheduledEvent, event};
+use worker::wasm_bindgen::prelude::{JsError, JsValue, wasm_bindgen};
+use worker::{Context, Env, Request, Response, Result, event};
+
+use crate::hang_up::hang_up;
 
 /// Answers a request.
 #[event(fetch)]
 async fn fetch(request: Request, env: Env, context: Context) -> Result<Response> {
+    // The runtime may abandon a request whose caller has gone, and its future would then never be dropped.
+    let (_is_running, ended) = oneshot::channel::<()>();
+    context.wait_until(ended.map(drop));
     let answer = match service(&env) {
         Ok(service) => {
-            service.handle(&host(&env, Some(context)), convert::incoming_request(&request)?).await
+            let (host, incoming) =
+                (host(&env, Some(context)), convert::incoming_request(&request)?);
+            service.handle_until(&host, incoming, hang_up(&request)).await
         }
         Err(error) => error.answer(),
     };
@@ -34,14 +47,14 @@ fn with_memory_size(mut answer: http::Response<String>) -> http::Response<String
     answer
 }
 
-/// Does the scheduled work.
-#[event(scheduled)]
-async fn scheduled(_: ScheduledEvent, env: Env, _: ScheduleContext) {
-    if let Ok(service) = service(&env) {
-        let host = host(&env, None);
-        service.maintain(&host).await;
-        service.fetch_scheduled(&host, &|| false).await;
-    }
+/// Does the scheduled work. It is exported by hand, because `#[event(scheduled)]` cannot fail a run.
+///
+/// # Errors
+/// The service cannot start, or some of the work failed.
+#[wasm_bindgen(wasm_bindgen = worker::wasm_bindgen, wasm_bindgen_futures = worker::wasm_bindgen_futures, js_sys = worker::js_sys)]
+pub async fn scheduled(_: JsValue, env: Env, _: JsValue) -> std::result::Result<(), JsError> {
+    let service = service(&env).as_ref().map_err(JsError::from)?;
+    Ok(service.run_schedule(&host(&env, None)).await?)
 }
 
 /// The isolate's service. A change of settings starts new isolates.
@@ -51,10 +64,11 @@ fn service(env: &Env) -> &'static std::result::Result<Service, StartError> {
 }
 
 fn host(env: &Env, context: Option<Context>) -> Host {
-    Host {
-        platform: sitely_kv_adapters::worker::platform(env, context),
-        transport: Rc::new(transport::WorkerFetch),
-    }
+    let platform = sitely_kv_adapters::worker::platform(env, context);
+    let host = Host { platform, transport: Rc::new(transport::WorkerFetch) };
+    #[cfg(feature = "faults")]
+    let host = production_limits::enforce(host);
+    host
 }
 
 /// A var that `wrangler.toml` gives as a number arrives as one.

@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 use futures_util::StreamExt;
-use http::{Response, StatusCode};
+use http::{HeaderValue, Response, StatusCode, header};
 use sitely_fetch::{ByteStream, Outbound, Transport, TransportError};
 use worker::{
     AbortController, CacheMode, Fetch, Method, Request, RequestInit, RequestRedirect, ResponseBody,
@@ -28,13 +28,24 @@ impl Transport for WorkerFetch {
     fn blocks_private_addresses(&self) -> bool {
         true
     }
+
+    /// An invocation has six, and its stores need some.
+    fn max_connections(&self) -> usize {
+        4
+    }
+
+    fn reaches_ip_addresses(&self) -> bool {
+        false
+    }
 }
 
 async fn exchange(
-    request: Outbound,
+    mut request: Outbound,
     mut init: RequestInit,
 ) -> Result<Response<ByteStream>, TransportError> {
     let failed = |error: worker::Error| TransportError::Connection(error.to_string());
+    // `no-store` would add `no-cache`, to which some servers never answer 304.
+    request.headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("max-age=0"));
     init.with_headers(convert::headers(&request.headers).map_err(failed)?);
     init.with_redirect(RequestRedirect::Manual).with_cache(CacheMode::NoStore);
     let controller = AbortController::default();

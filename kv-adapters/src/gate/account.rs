@@ -13,6 +13,9 @@ use crate::after;
 /// How long counts wait to be collected.
 const COUNTS_KEPT: Duration = Duration::from_secs(35 * 24 * 3600);
 
+/// About 250 events: a quarter of a second at a Durable Object's highest rate.
+const MAX_RECENT_BYTES: usize = 2800;
+
 /// Counts of what a key did. A correction can be negative.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -47,6 +50,15 @@ impl Sub for Usage {
 /// Usage by day, as `YYYY-MM-DD` in UTC.
 pub type DailyUsage = BTreeMap<String, Usage>;
 
+/// Counts on their way to the database, which takes each number once.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[doc(hidden)]
+pub struct UsageBatch {
+    /// Higher than that of any earlier batch of the key.
+    pub number: i64,
+    pub counts: DailyUsage,
+}
+
 /// A [`Budget`] and more. With nothing more, its state and events are a [`Budget`]'s.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -57,6 +69,10 @@ pub struct Account {
     removed_until: Timestamp,
     uncollected: DailyUsage,
     counted_until: Timestamp,
+    /// Counts that were handed over, and are kept until the database is known to have them.
+    batch: Option<UsageBatch>,
+    /// The latest events, as `<id>:<units granted>,` each.
+    recent: String,
     #[serde(skip)]
     is_urgent: bool,
 }
@@ -75,6 +91,12 @@ pub struct AccountEvent {
     pub count: DailyUsage,
     /// Hands over the counts so far.
     pub collect: bool,
+    /// Asks for a batch of the counts, and gives the number of the last that the database has.
+    #[doc(hidden)]
+    pub batch_after: Option<i64>,
+    /// Random. An event that comes again with this id spends and counts nothing more.
+    #[doc(hidden)]
+    pub id: Option<String>,
 }
 
 /// An [`Account`]'s decision. It is `None` for a `spend` on a key that has not been verified lately, or that is removed.
@@ -87,6 +109,12 @@ pub struct AccountDecision {
     pub spent: Option<Spent>,
     /// The counts, if they were asked for.
     pub collected: DailyUsage,
+    /// The batch, if one was asked for and there are counts.
+    #[doc(hidden)]
+    pub batch: Option<UsageBatch>,
+    /// Whether there are counts beyond those.
+    #[doc(hidden)]
+    pub has_more: bool,
 }
 
 impl Machine for Account {
@@ -94,36 +122,63 @@ impl Machine for Account {
     type Event = AccountEvent;
     type Decision = Option<AccountDecision>;
 
-    fn step(
-        &mut self,
-        AccountEvent { remove, spend, count, collect }: AccountEvent,
-        now: Timestamp,
-    ) -> Self::Decision {
+    fn step(&mut self, event: AccountEvent, now: Timestamp) -> Self::Decision {
+        let AccountEvent { remove, spend, count, collect, batch_after, id } = event;
         if remove {
             (self.budget, self.removed_until) = (Budget::default(), after(now, KEY_VALIDITY));
         }
-        let spent = match spend {
-            Some(_) if now < self.removed_until => return None,
-            Some(spend) => Some(self.budget.step(spend, now)?),
-            None => None,
+        let id = id.map(|id| format!("{id:.8}:"));
+        let granted_before: Option<u32> = id
+            .as_ref()
+            .and_then(|id| self.recent.split_once(id)?.1.split_once(',')?.0.parse().ok());
+        let spent = match (spend, granted_before) {
+            (Some(_), _) if now < self.removed_until => return None,
+            (Some(spend), None) => Some(self.budget.step(spend, now)?),
+            (Some(spend), Some(granted)) => {
+                Some(Spent { granted, ..self.budget.step(Spend { units: 0, ..spend }, now)? })
+            }
+            (None, _) => None,
         };
-        for (day, usage) in count {
-            *self.uncollected.entry(day).or_default() += usage;
-            self.counted_until = after(now, COUNTS_KEPT);
+        if granted_before.is_none() {
+            id.inspect(|id| self.remember(id, spent.as_ref().map_or(0, |spent| spent.granted)));
+            for (day, usage) in count {
+                *self.uncollected.entry(day).or_default() += usage;
+                self.counted_until = after(now, COUNTS_KEPT);
+            }
         }
         let collected =
             if collect { std::mem::take(&mut self.uncollected) } else { DailyUsage::new() };
-        self.is_urgent = remove || !collected.is_empty();
-        Some(AccountDecision { spent, collected })
+        let batch = batch_after.and_then(|stored| self.batch_after(stored));
+        self.is_urgent = remove || !collected.is_empty() || batch.is_some();
+        Some(AccountDecision { spent, collected, batch, has_more: !self.uncollected.is_empty() })
     }
 
     fn expires_at(&self) -> Timestamp {
-        let counted_until =
-            if self.uncollected.is_empty() { Timestamp::default() } else { self.counted_until };
+        let has_counts = !self.uncollected.is_empty() || self.batch.is_some();
+        let counted_until = if has_counts { self.counted_until } else { Timestamp::default() };
         self.budget.expires_at().max(self.removed_until).max(counted_until)
     }
 
     fn must_be_stored_now(&self) -> bool {
         self.is_urgent
+    }
+}
+
+impl Account {
+    fn remember(&mut self, id: &str, granted: u32) {
+        self.recent.extend([id, &granted.to_string(), ","]);
+        if self.recent.len() > MAX_RECENT_BYTES {
+            self.recent.drain(..self.recent.find(',').map_or(0, |comma| comma + 1));
+        }
+    }
+
+    fn batch_after(&mut self, stored: i64) -> Option<UsageBatch> {
+        // The stored batch stays until there is a new one, so that numbers cannot fall back.
+        let last = self.batch.as_ref().map_or(0, |batch| batch.number);
+        if last <= stored && !self.uncollected.is_empty() {
+            let counts = std::mem::take(&mut self.uncollected);
+            self.batch = Some(UsageBatch { number: stored + 1, counts });
+        }
+        self.batch.clone().filter(|batch| batch.number > stored)
     }
 }

@@ -1,4 +1,4 @@
-//! The fetches under way in one server or isolate.
+//! A fixed number of leases, first come first served. Fetches use a [`Pool`](super::Pool), which is fair.
 
 use std::collections::BTreeMap;
 use std::time::Duration;

@@ -2,9 +2,13 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
-use super::{Account, Capacity, Flight, HostInspection, Kind, LanedHost, Machine};
-use crate::StoreError;
+use super::{
+    Account, Capacity, Counters, Flight, HostInspection, HostReset, Kind, Machine, Pool,
+    SharedHost, WatchedFlight,
+};
+use crate::{Advice, StoreError};
 
 /// A machine's state, as backends keep it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,34 +29,45 @@ impl Kind {
         event: &str,
         now: Timestamp,
     ) -> Result<(String, Option<Cell>), StoreError> {
-        fn step<M: Machine>(
-            cell: Option<&Cell>,
-            event: &str,
-            now: Timestamp,
-        ) -> serde_json::Result<(String, Cell)> {
-            let live = cell.filter(|cell| now < cell.expires_at);
-            let mut machine: M =
-                live.map(|cell| serde_json::from_str(&cell.state)).transpose()?.unwrap_or_default();
-            let decision = serde_json::to_string(&machine.step(serde_json::from_str(event)?, now))?;
-            Ok((
-                decision,
-                Cell {
-                    state: serde_json::to_string(&machine)?,
-                    expires_at: machine.expires_at(),
-                    is_urgent: machine.must_be_stored_now(),
-                },
-            ))
-        }
-        let stepped = match self {
-            Self::Host if event == "null" => step::<HostInspection>(cell, event, now),
-            Self::Host => step::<LanedHost>(cell, event, now),
-            Self::Budget => step::<Account>(cell, event, now),
-            Self::Flight => step::<Flight>(cell, event, now),
-            Self::Capacity => step::<Capacity>(cell, event, now),
+        let tagged =
+            event.starts_with('[').then(|| serde_json::from_str::<(&str, &RawValue)>(event));
+        let (tag, event) = match tagged.transpose().map_err(unreadable)? {
+            Some((tag, event)) => (Some(tag), event.get()),
+            None => (None, event),
         };
-        let (decision, next) = stepped.map_err(StoreError::gate)?;
-        Ok((decision, Some(next).filter(|next| cell.is_none_or(|cell| cell.state != next.state))))
+        let step = match (self, tag) {
+            (Self::Host, None) if event == "null" => step::<HostInspection>,
+            (Self::Host, None) => step::<SharedHost>,
+            (Self::Host, HostReset::TAG) => step::<HostReset>,
+            (Self::Budget, None) => step::<Account>,
+            (Self::Budget, Counters::TAG) => step::<Counters>,
+            (Self::Flight, None) => step::<Flight>,
+            (Self::Flight, WatchedFlight::TAG) => step::<WatchedFlight>,
+            (Self::Capacity, None) => step::<Capacity>,
+            (Self::Capacity, Pool::TAG) => step::<Pool>,
+            (_, Some(tag)) => return Err(unreadable(format_args!("there is no machine `{tag}`"))),
+        };
+        let (decision, next) = step(cell, event, now).map_err(unreadable)?;
+        Ok((decision, next.filter(|next| cell.is_none_or(|cell| cell.state != next.state))))
     }
+}
+
+fn step<M: Machine>(
+    cell: Option<&Cell>,
+    event: &str,
+    now: Timestamp,
+) -> serde_json::Result<(String, Option<Cell>)> {
+    let live = cell.filter(|cell| now < cell.expires_at);
+    let mut machine: M =
+        live.map(|cell| serde_json::from_str(&cell.state)).transpose()?.unwrap_or_default();
+    let decision = serde_json::to_string(&machine.step(serde_json::from_str(event)?, now))?;
+    let state = machine.may_have_changed().then(|| serde_json::to_string(&machine)).transpose()?;
+    let (expires_at, is_urgent) = (machine.expires_at(), machine.must_be_stored_now());
+    Ok((decision, state.map(|state| Cell { state, expires_at, is_urgent })))
+}
+
+fn unreadable(cause: impl std::fmt::Display) -> StoreError {
+    StoreError::gate(cause).with_advice(Advice::GiveUp)
 }
 
 #[cfg(test)]
@@ -69,7 +84,7 @@ mod tests {
         let event = r#"{"units": 1, "per_minute": 60, "collect": true}"#;
         let (decision, _) =
             Kind::Budget.step(Some(&cell), event, Timestamp::constant(1_800_000_000, 0)).unwrap();
-        let AccountDecision { spent, collected } = serde_json::from_str(&decision).unwrap();
+        let AccountDecision { spent, collected, .. } = serde_json::from_str(&decision).unwrap();
         assert_eq!(
             spent.map(|spent| (spent.key_id, spent.remaining)),
             Some(("key".to_owned(), 49))

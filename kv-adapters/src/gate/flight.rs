@@ -6,10 +6,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Kind, LEASE, Machine};
-use crate::after;
+use crate::{after, elapsed};
 
 /// How long a result is kept for those who waited for it.
-const RESULT_KEPT: Duration = Duration::from_secs(10);
+pub(crate) const RESULT_KEPT: Duration = Duration::from_secs(10);
 
 /// Who is doing the work under one key.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -74,6 +74,11 @@ impl Machine for Flight {
             {
                 FlightStatus::Landed(landed.result.clone())
             }
+            // The answer to its first call was lost.
+            (FlightEvent::Join { caller, .. }, Some(leader)) if leader.caller == caller => {
+                leader.lease = after(now, LEASE);
+                FlightStatus::Lead
+            }
             (FlightEvent::Join { .. }, Some(leader)) if now < leader.lease => {
                 leader.awaited = true;
                 FlightStatus::Await(leader.caller.clone())
@@ -106,5 +111,88 @@ impl Machine for Flight {
     fn expires_at(&self) -> Timestamp {
         let lease = self.leader.as_ref().map(|leader| after(leader.lease, RESULT_KEPT));
         lease.max(self.landed.as_ref().map(|landed| landed.until)).unwrap_or_default()
+    }
+}
+
+/// A [`Flight`] that also tells a caller what it may have missed.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[doc(hidden)]
+pub struct WatchedFlight {
+    #[serde(flatten)]
+    flight: Flight,
+    /// When a leader last finished, or was replaced.
+    ended_at: Timestamp,
+    waiters: u32,
+    #[serde(skip)]
+    is_unchanged: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[doc(hidden)]
+pub enum FlightCall {
+    /// A caller's first call.
+    Arrive { caller: String },
+    /// Wants any result but the one that it has `seen`, or else to lead.
+    Poll { caller: String, seen: Option<String> },
+    /// A leader's renewal or landing.
+    Report(FlightEvent),
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[doc(hidden)]
+pub struct FlightReport {
+    pub status: FlightStatus,
+    /// Names the result that the flight holds.
+    pub latest: Option<String>,
+    /// Whether another leader ended a moment ago, and so may have stored what this caller wants.
+    pub follows_another: bool,
+    /// Roughly how many are waiting.
+    pub waiters: u32,
+}
+
+impl Machine for WatchedFlight {
+    const KIND: Kind = Kind::Flight;
+    const TAG: Option<&str> = Some("watched");
+    type Event = FlightCall;
+    type Decision = FlightReport;
+
+    fn step(&mut self, call: FlightCall, now: Timestamp) -> FlightReport {
+        let latest = |flight: &Flight| flight.landed.as_ref().map(|landed| landed.caller.clone());
+        let leader =
+            |flight: &Flight| flight.leader.as_ref().map(|own| (own.caller.clone(), own.awaited));
+        let (before, is_poll) = (leader(&self.flight), matches!(call, FlightCall::Poll { .. }));
+        let event = match call {
+            FlightCall::Arrive { caller } => {
+                self.waiters = if before.is_some() { self.waiters.saturating_add(1) } else { 0 };
+                FlightEvent::Join { caller, awaiting: None }
+            }
+            FlightCall::Poll { caller, seen } => {
+                let unseen = latest(&self.flight).filter(|latest| Some(latest) != seen.as_ref());
+                FlightEvent::Join { caller, awaiting: Some(unseen.unwrap_or_default()) }
+            }
+            FlightCall::Report(event) => event,
+        };
+        let status = self.flight.step(event, now);
+        let after = leader(&self.flight);
+        self.is_unchanged = is_poll && before == after && status != FlightStatus::Lead;
+        if before.is_some_and(|(before, _)| after.is_none_or(|(after, _)| before != after)) {
+            self.ended_at = now;
+        }
+        let follows_another = elapsed(self.ended_at, now) < RESULT_KEPT;
+        FlightReport {
+            status,
+            latest: latest(&self.flight),
+            follows_another,
+            waiters: self.waiters,
+        }
+    }
+
+    fn expires_at(&self) -> Timestamp {
+        self.flight.expires_at().max(after(self.ended_at, RESULT_KEPT))
+    }
+
+    fn may_have_changed(&self) -> bool {
+        !self.is_unchanged
     }
 }

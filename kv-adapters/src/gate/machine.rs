@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 pub trait Machine: Default + Serialize + DeserializeOwned {
     /// Its name to a backend.
     const KIND: Kind;
+    /// Tells it from the other machines of its kind. It is sent with each event.
+    #[doc(hidden)]
+    const TAG: Option<&'static str> = None;
     /// What can happen.
     type Event: Serialize + DeserializeOwned;
     /// What the caller is told.
@@ -23,12 +26,18 @@ pub trait Machine: Default + Serialize + DeserializeOwned {
     fn must_be_stored_now(&self) -> bool {
         false
     }
+
+    /// False if the last step is known to have changed nothing, which saves writing the state out.
+    #[doc(hidden)]
+    fn may_have_changed(&self) -> bool {
+        true
+    }
 }
 
 /// The machines there are.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Kind {
-    /// [`HostGate`](super::HostGate) and [`LanedHost`](super::LanedHost). Must outlive a restart.
+    /// [`HostGate`](super::HostGate) and [`LanedHost`](super::LanedHost). Its failures and pauses must outlive a restart.
     Host,
     /// [`Budget`](super::Budget) and [`Account`](super::Account). May lose its last few seconds.
     Budget,

@@ -6,7 +6,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 
 use super::{Gate, Kind, table};
-use crate::{Database, Runtime, StoreError, elapsed};
+use crate::{Advice, Database, Runtime, StoreError, elapsed};
 
 const MAX_CONTENTION: Duration = Duration::from_secs(20);
 const FIRST_BACKOFF: Duration = Duration::from_millis(4);
@@ -41,7 +41,8 @@ impl Gate for SqlGate {
             runtime.sleep(backoff * u32::from(runtime.random()[0]) / 255).await;
             backoff = (backoff * 2).min(MAX_BACKOFF);
         }
-        Err(StoreError::gate(format_args!("a {kind:?} cell is too contended")))
+        Err(StoreError::gate(format_args!("a {kind:?} cell is too contended"))
+            .with_advice(Advice::GiveUp))
     }
 
     async fn sweep(&self, limit: usize) -> Result<Option<usize>, StoreError> {

@@ -6,7 +6,7 @@ use super::Cell;
 use crate::{Database, Statement, StoreError};
 
 /// A cell and its version, which is 0 where there is none.
-pub(crate) async fn read(
+pub(super) async fn read(
     database: &dyn Database,
     name: &str,
 ) -> Result<(Option<Cell>, i64), StoreError> {
@@ -25,7 +25,7 @@ pub(crate) async fn read(
 }
 
 /// Writes `version` of a cell, unless that one or a later is there already. Says whether it did.
-pub(crate) async fn write(
+pub(super) async fn write(
     database: &dyn Database,
     name: &str,
     cell: Cell,
@@ -41,7 +41,7 @@ pub(crate) async fn write(
         .is_empty())
 }
 
-pub(crate) async fn sweep(
+pub(super) async fn sweep(
     database: &dyn Database,
     now: Timestamp,
     limit: usize,

@@ -1,71 +1,61 @@
-//! The gate in process memory. Hosts are written through to the database, to outlive a restart.
+//! The gate, in the file that all the servers on one state folder share. Capacity is each process's own.
 
 use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
+use jiff::Timestamp;
+use rusqlite::{Connection, OptionalExtension, TransactionBehavior};
 
-use super::database::Sqlite;
 use super::lock::lock;
+use super::shared_file::SharedFile;
 use crate::gate::memory::MemoryCells;
-use crate::gate::{Gate, Kind, table};
+use crate::gate::{Cell, Gate, Kind};
 use crate::{Runtime, StoreError};
 
-#[derive(Default)]
-pub(super) struct Cells {
-    memory: MemoryCells,
-    /// Grows with every write, so that of two that overtake each other the later stands.
-    version: i64,
-}
-
-pub(super) struct ProcessGate {
-    pub(super) cells: Arc<Mutex<Cells>>,
-    pub(super) database: Sqlite,
+pub(super) struct FileGate {
+    pub(super) file: SharedFile,
+    pub(super) own_cells: Arc<Mutex<MemoryCells>>,
     pub(super) runtime: Rc<dyn Runtime>,
 }
 
 #[async_trait(?Send)]
-impl Gate for ProcessGate {
+impl Gate for FileGate {
     async fn step(&self, kind: Kind, name: &str, event: &str) -> Result<String, StoreError> {
-        if kind == Kind::Host && !lock(&self.cells).memory.0.contains_key(name) {
-            let (stored, version) = table::read(&self.database, name).await?;
-            let mut cells = lock(&self.cells);
-            cells.version = cells.version.max(version);
-            if let Some(stored) = stored {
-                cells.memory.0.entry(name.to_owned()).or_insert(stored);
+        let runtime = self.runtime.as_ref();
+        if kind == Kind::Capacity {
+            return lock(&self.own_cells).step(kind, name, event, runtime.now());
+        }
+        let step = |connection: &mut Connection| {
+            let transaction =
+                connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let stepped = kind.step(read(&transaction, name)?.as_ref(), event, runtime.now());
+            if let Ok((_, Some(cell))) = &stepped {
+                let upsert = "INSERT INTO cells VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET expires_at = ?2, state = ?3";
+                let values = (name, cell.expires_at.as_millisecond(), &cell.state);
+                transaction.prepare_cached(upsert)?.execute(values)?;
             }
-        }
-        let (decision, to_store) = {
-            let mut cells = lock(&self.cells);
-            let (decision, changed) = cells.memory.step(kind, name, event, self.runtime.now())?;
-            cells.version += 1;
-            (
-                decision,
-                cells
-                    .memory
-                    .0
-                    .get(name)
-                    .filter(|_| changed && kind == Kind::Host)
-                    .map(|cell| (cell.clone(), cells.version)),
-            )
+            transaction.commit().map(|()| stepped)
         };
-        if let Some((cell, version)) = to_store {
-            let database = self.database.clone();
-            let name = name.to_owned();
-            // Memory decides. Waiting for the disk would only make a granted request late.
-            self.runtime
-                .defer(Box::pin(
-                    async move { _ = table::write(&database, &name, cell, version).await },
-                ))
-                .await;
-        }
-        Ok(decision)
+        Ok(self.file.write(runtime, step).await??.0)
     }
 
     async fn sweep(&self, limit: usize) -> Result<Option<usize>, StoreError> {
         let now = self.runtime.now();
-        let in_memory =
-            lock(&self.cells).memory.0.extract_if(|_, cell| cell.expires_at <= now).count();
-        Ok(Some(in_memory.max(table::sweep(&self.database, now, limit).await?)))
+        let own = lock(&self.own_cells).sweep(now);
+        let delete = "DELETE FROM cells WHERE rowid IN (SELECT rowid FROM cells WHERE expires_at <= ?1 LIMIT ?2)";
+        let sweep = |connection: &mut Connection| {
+            connection.execute(delete, (now.as_millisecond(), limit as i64))
+        };
+        Ok(Some(own + self.file.write(self.runtime.as_ref(), sweep).await?))
     }
+}
+
+fn read(connection: &Connection, name: &str) -> rusqlite::Result<Option<Cell>> {
+    let cell = |row: &rusqlite::Row<'_>| {
+        let expires_at = Timestamp::from_millisecond(row.get(1)?).unwrap_or_default();
+        Ok(Cell { state: row.get(0)?, expires_at, is_urgent: false })
+    };
+    let select = "SELECT state, expires_at FROM cells WHERE name = ?1";
+    connection.prepare_cached(select)?.query_row([name], cell).optional()
 }

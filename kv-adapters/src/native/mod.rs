@@ -1,4 +1,4 @@
-//! The native backends: a SQLite file and process memory. They need a Tokio `LocalSet`, and can be
+//! The native backends: two SQLite files and process memory. They need a Tokio `LocalSet`, and can be
 //! cloned to any thread.
 
 mod database;
@@ -6,15 +6,18 @@ mod gate;
 mod hot_cache;
 mod lock;
 mod runtime;
+mod shared_file;
 
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 
 use self::database::Sqlite;
-use self::gate::{Cells, ProcessGate};
+use self::gate::FileGate;
 use self::hot_cache::{Entries, MemoryCache};
 pub use self::runtime::SystemRuntime;
+use self::shared_file::SharedFile;
+use crate::gate::memory::MemoryCells;
 use crate::{Platform, Runtime, StoreError};
 
 /// The state that all the threads of one server share.
@@ -22,8 +25,13 @@ use crate::{Platform, Runtime, StoreError};
 pub struct Stores {
     database: Sqlite,
     hot_entries: Arc<Mutex<Entries>>,
-    gate_cells: Arc<Mutex<Cells>>,
+    shared_file: SharedFile,
+    own_cells: Arc<Mutex<MemoryCells>>,
 }
+
+// A panic cannot leave a connection half used: SQLite rolls back whatever was not committed.
+impl std::panic::UnwindSafe for Stores {}
+impl std::panic::RefUnwindSafe for Stores {}
 
 impl Stores {
     /// Opens the database in `folder`, and creates both if need be.
@@ -32,7 +40,7 @@ impl Stores {
     /// The folder or the file cannot be used.
     pub fn open(folder: &Path) -> Result<Self, StoreError> {
         std::fs::create_dir_all(folder).map_err(StoreError::database)?;
-        Self::on(&folder.join("sitely.db"))
+        Self::on(Some(folder))
     }
 
     /// Stores that end with the process.
@@ -40,14 +48,15 @@ impl Stores {
     /// # Errors
     /// SQLite cannot start.
     pub fn in_memory() -> Result<Self, StoreError> {
-        Self::on(Path::new(":memory:"))
+        Self::on(None)
     }
 
-    fn on(file: &Path) -> Result<Self, StoreError> {
+    fn on(folder: Option<&Path>) -> Result<Self, StoreError> {
         Ok(Self {
-            database: Sqlite::open(file)?,
+            database: Sqlite::open(folder.map(|folder| folder.join("sitely.db")).as_deref())?,
             hot_entries: Arc::default(),
-            gate_cells: Arc::default(),
+            shared_file: SharedFile::open(folder),
+            own_cells: Arc::default(),
         })
     }
 
@@ -56,12 +65,13 @@ impl Stores {
         Platform {
             hot_cache: Rc::new(MemoryCache {
                 entries: Arc::clone(&self.hot_entries),
+                file: self.shared_file.clone(),
                 runtime: Rc::clone(&runtime),
             }),
             database: Rc::new(self.database.clone()),
-            gate: Rc::new(ProcessGate {
-                cells: Arc::clone(&self.gate_cells),
-                database: self.database.clone(),
+            gate: Rc::new(FileGate {
+                file: self.shared_file.clone(),
+                own_cells: Arc::clone(&self.own_cells),
                 runtime: Rc::clone(&runtime),
             }),
             runtime,

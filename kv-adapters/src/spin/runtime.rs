@@ -30,6 +30,10 @@ impl Runtime for SpinRuntime {
         bytes
     }
 
+    fn is_short_lived(&self) -> bool {
+        true
+    }
+
     /// `wasm32-unknown-unknown` has no standard error of its own.
     fn log(&self, line: &str) {
         let line = format!("{line}\n").into_bytes();

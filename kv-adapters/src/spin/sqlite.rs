@@ -1,10 +1,13 @@
+//! Spin's default SQLite database.
+
 use std::cell::RefCell;
+use std::fmt::Display;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use async_trait::async_trait;
 use spin_sdk::sqlite::{Connection, Value};
 
-use crate::{Database, Row, Sql, Statement, StoreError};
+use crate::{Advice, Database, Row, Sql, Statement, StoreError};
 
 /// One request's connections. Each runs one statement or transaction at a time.
 #[derive(Default)]
@@ -14,17 +17,31 @@ pub(super) struct Sqlite {
 
 impl Sqlite {
     async fn connect(&self) -> Result<Connection, StoreError> {
-        static JOURNAL_SET: AtomicBool = AtomicBool::new(false);
+        static IS_CHECKED: AtomicBool = AtomicBool::new(false);
         if let Some(connection) = self.idle.borrow_mut().pop() {
             return Ok(connection);
         }
-        let connection = Connection::open_default().await.map_err(StoreError::database)?;
-        if !JOURNAL_SET.swap(true, Ordering::Relaxed) {
-            // Only an optimisation: readers then pass writers. A hosted database may refuse it.
-            let _ = run(&connection, Statement::new("PRAGMA journal_mode = WAL")).await;
+        let connection = Connection::open_default().await.map_err(failed)?;
+        if !IS_CHECKED.load(Ordering::Relaxed) {
+            // With this mode readers pass writers. A hosted database may refuse it.
+            let mode = run(&connection, Statement::new("PRAGMA journal_mode = WAL")).await;
+            if mode.is_ok_and(|rows| rows.first().is_some_and(|row| row.text(0) == Ok("memory"))) {
+                let cause = "Spin has it in memory, where each connection gets an empty one; start Spin with --state-dir";
+                return Err(StoreError::database(cause).with_advice(Advice::GiveUp));
+            }
+            IS_CHECKED.store(true, Ordering::Relaxed);
         }
         Ok(connection)
     }
+}
+
+/// Only a hosted database's faults may pass, and those are not SQLite's own words.
+fn failed(error: impl Display) -> StoreError {
+    let error = StoreError::database(error);
+    let is_local = ["locked", "readonly", "is full", "constraint", "no such", "syntax"]
+        .iter()
+        .any(|word| error.to_string().contains(word));
+    if is_local { error.in_sqlite() } else { error }
 }
 
 #[async_trait(?Send)]
@@ -61,9 +78,9 @@ async fn run(connection: &Connection, statement: Statement) -> Result<Vec<Row>, 
         Sql::Integer(integer) => Value::Integer(integer),
         Sql::Text(text) => Value::Text(text),
     });
-    let started = connection.execute(statement.sql, params).await.map_err(StoreError::database)?;
+    let started = connection.execute(statement.sql, params).await.map_err(failed)?;
     // A statement's failure shows only once its rows are read.
-    let rows = started.collect().await.map_err(StoreError::database)?;
+    let rows = started.collect().await.map_err(failed)?;
     let read = |value| match value {
         Value::Integer(integer) => Sql::Integer(integer),
         Value::Text(text) => Sql::Text(text),

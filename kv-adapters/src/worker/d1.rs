@@ -1,25 +1,26 @@
+//! The database, on D1.
+
 use async_trait::async_trait;
 use worker::js_sys::Array;
 use worker::wasm_bindgen::JsValue;
 use worker::{D1Database, D1PreparedStatement, Env};
 
+use super::advice::d1_failed;
 use crate::{Database, Row, Sql, Statement, StoreError};
 
 pub(super) struct D1(pub(super) Env);
 
 impl D1 {
     fn database(&self) -> Result<D1Database, StoreError> {
-        self.0.d1("DB").map_err(StoreError::database)
+        self.0.d1("DB").map_err(d1_failed)
     }
 }
 
 #[async_trait(?Send)]
 impl Database for D1 {
     async fn query(&self, statement: Statement) -> Result<Vec<Row>, StoreError> {
-        let rows = prepare(&self.database()?, &statement)?
-            .raw_js_value()
-            .await
-            .map_err(StoreError::database)?;
+        let rows =
+            prepare(&self.database()?, &statement)?.raw_js_value().await.map_err(d1_failed)?;
         let read = |value: JsValue| match value.as_f64() {
             Some(number) => Sql::Integer(number as i64),
             None => value.as_string().into(),
@@ -33,7 +34,7 @@ impl Database for D1 {
             .iter()
             .map(|statement| prepare(&database, statement))
             .collect::<Result<_, _>>()?;
-        database.batch(prepared).await.map(drop).map_err(StoreError::database)
+        database.batch(prepared).await.map(drop).map_err(d1_failed)
     }
 }
 
@@ -48,5 +49,5 @@ fn prepare(
         Sql::Text(text) => JsValue::from_str(text),
     };
     let params: Vec<_> = statement.params.iter().map(param).collect();
-    database.prepare(statement.sql).bind(&params).map_err(StoreError::database)
+    database.prepare(statement.sql).bind(&params).map_err(d1_failed)
 }

@@ -1,16 +1,18 @@
 //! The Cloudflare Workers backends: KV, D1 and Durable Objects.
 
+mod advice;
 mod d1;
-#[expect(missing_docs, reason = "`durable_object` makes public methods without any")]
 mod gate;
 mod kv;
+#[expect(missing_docs, reason = "`durable_object` makes public methods without any")]
+mod object;
 mod runtime;
 
 use std::rc::Rc;
 
 use worker::{Context, Env};
 
-pub use self::gate::GateCell;
+pub use self::object::GateCell;
 use self::runtime::WorkerRuntime;
 use crate::Platform;
 

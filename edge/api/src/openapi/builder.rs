@@ -103,6 +103,7 @@ impl Operation<'_> {
             202 => ("Accepted", true),
             204 => ("Done", false),
             304 => ("The data has the ETag in If-None-Match", false),
+            503 => ("A store does not work", true),
             _ => ("The answer", true),
         };
         let response = &mut self.json["responses"][status.to_string()];

@@ -57,7 +57,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         listener.local_addr()?
     );
 
-    block_on(listen::accept(listener, async move |request, _| {
+    let (_running, stop) = tokio::sync::watch::channel(false);
+    block_on(listen::accept(listener, stop, async move |request, _, _| {
         let mut query =
             url::form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes());
         let page =

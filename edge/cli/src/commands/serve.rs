@@ -4,7 +4,6 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::rc::Rc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
@@ -16,6 +15,9 @@ use http_body_util::BodyExt;
 use sitely_fetch::TransportError;
 use sitely_kv_adapters::native::{Stores, SystemRuntime};
 use sitely_service::{ClientAddress, Host, Service};
+use tokio::sync::watch;
+use tokio::task::LocalSet;
+use tokio::time::timeout;
 
 use crate::base::block_on;
 use crate::host::transport::HttpClient;
@@ -24,6 +26,8 @@ use crate::host::{listen, packages};
 /// How often a walker with nothing to do looks again.
 const WALK_INTERVAL: Duration = Duration::from_secs(5);
 const MAINTENANCE_INTERVAL: Duration = Duration::from_secs(60);
+/// What a server that is stopping allows beyond a request's own time, for sending its answer.
+const LAST_WRITES: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -45,68 +49,81 @@ pub(crate) fn run(args: &Args, own: Vec<sitely_site::Package>) -> Result<()> {
     let service = Arc::new(packages::service(&args.site, own, |name| std::env::var(name).ok())?);
     let stores = Stores::open(&args.state)
         .with_context(|| format!("cannot keep state in {}", args.state.display()))?;
+    // Before the first connection, so that no signal can end the process with a request half answered.
+    let (signal, stop) = watch::channel(false);
+    ctrlc::set_handler(move || {
+        if signal.send_replace(true) {
+            std::process::exit(1);
+        }
+    })?;
     let listener = listen::bind(SocketAddr::new(args.address, args.port))?;
-    let (stopped, first_to_stop) = mpsc::channel();
+    let (stopped, outcomes) = mpsc::channel();
     for index in 0..thread::available_parallelism().map_or(1, NonZero::get) {
-        let (service, stores, listener, stopped) =
-            (Arc::clone(&service), stores.clone(), listener.try_clone()?, stopped.clone());
-        thread::spawn(move || stopped.send(block_on(serve(service, stores, listener, index == 0))));
+        let (service, stores, listener, stop, stopped) = (
+            Arc::clone(&service),
+            stores.clone(),
+            listener.try_clone()?,
+            stop.clone(),
+            stopped.clone(),
+        );
+        thread::spawn(move || stopped.send(execute(&service, &stores, listener, stop, index == 0)));
     }
-    drop(stopped);
-    first_to_stop.recv()?
+    // The port is free again once the executors stop accepting, which is before they finish.
+    drop((listener, stopped));
+    outcomes.into_iter().try_for_each(|outcome| outcome)?;
+    block_on(async {
+        service.flush(&host(&stores)?).await;
+        Ok(())
+    })
 }
 
-async fn serve(
-    service: Arc<Service>,
-    stores: Stores,
-    listener: TcpListener,
-    maintains: bool,
-) -> Result<()> {
-    let host = Host {
+fn host(stores: &Stores) -> Result<Host> {
+    Ok(Host {
         platform: stores.platform(Rc::new(SystemRuntime)),
         transport: Rc::new(HttpClient::new()?),
-    };
-    let (own_service, own_host) = (Arc::clone(&service), host.clone());
-    let answering = listen::accept(listener, async move |request, peer| {
+    })
+}
+
+/// Serves until it is asked to stop, and then lets the work that is under way finish.
+fn execute(
+    service: &Arc<Service>,
+    stores: &Stores,
+    listener: TcpListener,
+    stop: watch::Receiver<bool>,
+    maintains: bool,
+) -> Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let (tasks, host, own) = (LocalSet::new(), host(stores)?, Arc::clone(service));
+    if maintains {
+        tasks.spawn_local(sweep(Arc::clone(service), host.clone(), stop.clone()));
+        tasks.spawn_local(walk(Arc::clone(service), host.clone(), stop.clone()));
+    }
+    let answering = listen::accept(listener, stop, async move |request, peer, hang_up| {
         let mut request = request.map(|body| {
             body.into_data_stream()
                 .map_err(|error| TransportError::connection(&error))
                 .boxed_local()
         });
         request.extensions_mut().insert(ClientAddress(peer.ip()));
-        own_service.handle(&own_host, request).await.map(Bytes::from)
+        own.handle_until(&host, request, hang_up).await.map(Bytes::from)
     });
-    if !maintains {
-        return answering.await;
-    }
-    tokio::select! {
-        stopped = answering => stopped,
-        never = sweep(&service, &host) => never,
-        stopped = walk(&service, &host) => stopped,
+    tasks.block_on(&runtime, answering)?;
+    _ = runtime.block_on(async { timeout(service.request_timeout() + LAST_WRITES, tasks).await });
+    Ok(())
+}
+
+async fn sweep(service: Arc<Service>, host: Host, mut stop: watch::Receiver<bool>) {
+    while !*stop.borrow() {
+        service.maintain(&host).await;
+        _ = timeout(MAINTENANCE_INTERVAL, stop.changed()).await;
     }
 }
 
-async fn sweep(service: &Service, host: &Host) -> ! {
-    loop {
-        service.maintain(host).await;
-        tokio::time::sleep(MAINTENANCE_INTERVAL).await;
-    }
-}
-
-/// Walks until the process is asked to stop, and then finishes the page that it is reading.
-async fn walk(service: &Service, host: &Host) -> Result<()> {
-    static STOPPING: AtomicBool = AtomicBool::new(false);
-    let (stop, mut stopped) = tokio::sync::mpsc::unbounded_channel();
-    ctrlc::set_handler(move || {
-        STOPPING.store(true, Ordering::Relaxed);
-        _ = stop.send(());
-    })?;
-    let is_stopping = || STOPPING.load(Ordering::Relaxed);
-    while !is_stopping() {
-        if !service.fetch_scheduled(host, &is_stopping).await {
-            _ = tokio::time::timeout(WALK_INTERVAL, stopped.recv()).await;
+/// When it is asked to stop, it finishes the page that it is reading.
+async fn walk(service: Arc<Service>, host: Host, mut stop: watch::Receiver<bool>) {
+    while !*stop.borrow() {
+        if !service.fetch_scheduled(&host, &|| *stop.borrow()).await {
+            _ = timeout(WALK_INTERVAL, stop.changed()).await;
         }
     }
-    service.flush(host).await;
-    Ok(())
 }

@@ -1,21 +1,28 @@
 //! The HTTP server under `serve` and `replay`.
 
-use std::convert::Infallible;
 use std::net::{SocketAddr, TcpListener};
+use std::pin::pin;
 use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use bytes::Bytes;
+use futures_util::future::LocalBoxFuture;
+use futures_util::{FutureExt, TryFutureExt};
 use http::{Request, Response};
 use http_body_util::Full;
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
+use tokio::sync::{oneshot, watch};
+use tokio::task::spawn_local;
+use tokio_io_timeout::TimeoutWriter;
 
 /// Connections that may wait to be accepted. The standard library's 128 drops part of a burst.
 const BACKLOG: u32 = 4096;
+/// A client that takes none of its answer for this long loses its connection.
+const WRITE_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Binds, and says where. Port 0 picks a free one.
 pub(crate) fn bind(address: SocketAddr) -> Result<TcpListener> {
@@ -36,29 +43,55 @@ pub(crate) fn bind(address: SocketAddr) -> Result<TcpListener> {
     Ok(listener)
 }
 
-/// Answers connections on this thread until the process ends.
+/// Ends when the client has gone.
+pub(crate) type HangUp = LocalBoxFuture<'static, ()>;
+
+/// Answers connections on this thread until `stop` changes. Each request is a task of its own, so that it can
+/// end in good order when its client hangs up. Those under way outlive this call, on the thread's `LocalSet`.
 pub(crate) async fn accept(
     listener: TcpListener,
-    answer: impl AsyncFn(Request<Incoming>, SocketAddr) -> Response<Bytes> + 'static,
+    mut stop: watch::Receiver<bool>,
+    answer: impl AsyncFn(Request<Incoming>, SocketAddr, HangUp) -> Response<Bytes> + 'static,
 ) -> Result<()> {
     let (listener, answer) = (tokio::net::TcpListener::from_std(listener)?, Rc::new(answer));
     loop {
-        let Ok((connection, peer)) = listener.accept().await else {
+        let accepted = tokio::select! {
+            accepted = listener.accept() => accepted,
+            _ = stop.changed() => return Ok(()),
+        };
+        let Ok((stream, peer)) = accepted else {
             // Out of file descriptors, most likely, until some connection ends.
             tokio::time::sleep(Duration::from_millis(50)).await;
             continue;
         };
-        let answer = Rc::clone(&answer);
-        tokio::task::spawn_local(async move {
-            let service = service_fn(|request| async {
-                Ok::<_, Infallible>(answer(request, peer).await.map(Full::new))
-            });
+        let (answer, mut stop) = (Rc::clone(&answer), stop.clone());
+        let service = service_fn(move |request| {
+            // hyper drops this future when the client goes, and `waiting` with it.
+            let (answer, (waiting, gone)) = (Rc::clone(&answer), oneshot::channel::<()>());
+            let task =
+                spawn_local(
+                    async move { answer(request, peer, gone.map(drop).boxed_local()).await },
+                );
+            task.map_ok(move |response| {
+                drop(waiting);
+                response.map(Full::new)
+            })
+        });
+        spawn_local(async move {
             // A connection that breaks concerns only its client.
-            let _ = connection.set_nodelay(true);
-            let _ = http1::Builder::new()
-                .timer(TokioTimer::new())
-                .serve_connection(TokioIo::new(connection), service)
-                .await;
+            _ = stream.set_nodelay(true);
+            let mut stream = TimeoutWriter::new(stream);
+            stream.set_timeout(Some(WRITE_TIMEOUT));
+            let mut connection = pin!(
+                http1::Builder::new()
+                    .timer(TokioTimer::new())
+                    .serve_connection(TokioIo::new(Box::pin(stream)), service)
+            );
+            tokio::select! {
+                _ = &mut connection => return,
+                _ = stop.changed() => connection.as_mut().graceful_shutdown(),
+            }
+            _ = connection.await;
         });
     }
 }

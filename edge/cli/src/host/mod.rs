@@ -4,4 +4,5 @@ pub(crate) mod folders;
 pub(crate) mod listen;
 pub(crate) mod local;
 pub(crate) mod packages;
+pub(crate) mod remote;
 pub(crate) mod transport;

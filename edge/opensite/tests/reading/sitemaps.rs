@@ -36,6 +36,26 @@ fn entries_are_read_as_sites_write_them() {
 }
 
 #[test]
+fn feeds_and_text_files_are_sitemaps_too() {
+    let rss = "<rss><channel><link>https://a.test/</link><image><link>https://a.test/logo</link></image>
+        <item><link>https://a.test/1</link><pubDate>Fri, 02 Jan 2026 03:04:05 GMT</pubDate></item></channel></rss>";
+    let atom =
+        "<feed><link href='https://a.test/'/><entry><link rel='edit' href='https://a.test/edit'/>
+        <link href='https://a.test/1'/><updated>2026-01-02T03:04:05Z</updated></entry></feed>";
+    for feed in [rss, atom] {
+        assert_eq!(
+            entries(&Sitemap::parse(feed.as_bytes())),
+            ["https://a.test/1 2026-01-02T03:04:05Z"]
+        );
+    }
+    for start in ["\u{feff}", "\r\n\r\n", "\u{feff}\n "] {
+        let text =
+            Sitemap::parse(format!("{start}https://a.test/1\r\n\r\nhttps://a.test/2").as_bytes());
+        assert_eq!(entries(&text), ["https://a.test/1 ", "https://a.test/2 "]);
+    }
+}
+
+#[test]
 fn what_comes_before_a_fault_or_a_limit_is_kept() {
     let entry = "<sitemap><loc>https://a.test/</loc></sitemap>";
     let mut bomb = GzEncoder::new(Vec::new(), Compression::fast());

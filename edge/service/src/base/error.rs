@@ -43,8 +43,17 @@ impl ApiError {
         Self::new(StatusCode::CONFLICT, kind, message)
     }
 
+    pub(crate) fn storage_unavailable(message: impl Display) -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, "storage_unavailable", message)
+    }
+
     pub(crate) fn misconfigured(message: impl Display) -> Self {
         Self::new(StatusCode::INTERNAL_SERVER_ERROR, "misconfigured", message)
+    }
+
+    /// Its message, or the backend's failure that is behind it. For the operator only.
+    pub(crate) fn describe_cause(&self) -> String {
+        self.cause.as_ref().map_or_else(|| self.body.message.clone(), ToString::to_string)
     }
 
     /// Logs the backend's failure that is behind it, if one is.
@@ -87,7 +96,7 @@ impl From<StoreError> for ApiError {
     fn from(error: StoreError) -> Self {
         let message = "the service's storage is not answering; try again";
         let cause = Some(Box::new(error));
-        Self { cause, ..Self::new(StatusCode::SERVICE_UNAVAILABLE, "storage_unavailable", message) }
+        Self { cause, ..Self::storage_unavailable(message) }
     }
 }
 

@@ -1,6 +1,7 @@
 //! What is gathered on a request's way, for its answer's headers and its line in the log.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -8,11 +9,16 @@ use serde_json::{Map, Value, json};
 use sitely_api::Time;
 use sitely_kv_adapters::{Platform, elapsed};
 
+use super::Settings;
+use super::storage::{CleanUps, Stalls, Storage};
+
 pub(crate) struct Journal {
-    /// With this request's id.
+    pub(crate) storage: Rc<Storage>,
+    /// The same, with this request's id.
     pub(crate) platform: Platform,
     pub(crate) started: Timestamp,
     notes: RefCell<Notes>,
+    clean_ups: Rc<CleanUps>,
 }
 
 #[derive(Default)]
@@ -24,10 +30,18 @@ pub(crate) struct Notes {
 }
 
 impl Journal {
-    pub(crate) fn open(platform: &Platform) -> Self {
-        let platform =
-            Platform { request_id: platform.runtime.random_id().into(), ..platform.clone() };
-        Self { started: platform.runtime.now(), platform, notes: RefCell::default() }
+    pub(crate) fn open(backends: &Platform, settings: &Settings, stalls: &Stalls) -> Self {
+        let clean_ups = Rc::default();
+        let storage = Storage::new(backends, settings.storage_timeout, stalls, &clean_ups);
+        let (platform, started) = (storage.platform(), backends.runtime.now());
+        Self { storage, platform, started, notes: RefCell::default(), clean_ups }
+    }
+
+    /// Gives back whatever the work that was dropped had held.
+    pub(crate) async fn clean_up(&self) {
+        for work in self.clean_ups.take() {
+            self.platform.runtime.defer(work).await;
+        }
     }
 
     /// Runs `work`, and adds its time to that of `name` in `Server-Timing`.
@@ -49,6 +63,10 @@ impl Journal {
     /// Adds to the request's log line. No URL goes there, since a path or a query can hold a secret.
     pub(crate) fn log(&self, name: &str, value: impl serde::Serialize) {
         self.notes.borrow_mut().log.insert(name.to_owned(), json!(value));
+    }
+
+    pub(crate) fn logged(&self, name: &str) -> Option<Value> {
+        self.notes.borrow().log.get(name).cloned()
     }
 
     pub(crate) fn note_budget(&self, limit: u32, remaining: u32) {

@@ -1,15 +1,19 @@
-//! What every other layer uses: errors, settings, the log, and checks of what people type.
+//! What every other layer uses: errors, settings, the stores, the log, and checks of what people type.
 
 mod error;
+#[cfg(feature = "faults")]
+mod faults;
 pub(crate) mod input;
 mod journal;
 mod settings;
 mod sql;
+mod storage;
 
 pub(crate) use self::error::{ApiError, error_body};
 pub(crate) use self::journal::{Journal, Notes};
 pub use self::settings::{SettingError, Settings};
 pub(crate) use self::sql::sql;
+pub(crate) use self::storage::Stalls;
 
 /// This release's version.
 pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");

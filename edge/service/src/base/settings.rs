@@ -32,6 +32,11 @@ pub struct Settings {
     pub(crate) max_batch_entries: usize,
     pub(crate) public_url: Option<Url>,
     pub(crate) stale_grace: Duration,
+    pub(crate) max_cache_bytes: u64,
+    pub(crate) storage_timeout: Duration,
+    /// How long a single request waits for its host.
+    pub(crate) max_wait: Duration,
+    pub(crate) max_scheduled_slices: usize,
     pub(crate) user_agent: Option<HeaderValue>,
     pub(crate) fetch: FetchSettings,
     pub(crate) read: ReadOptions,
@@ -62,6 +67,7 @@ impl Settings {
     pub const NAMES: &[&str] = &[
         "ADMIN_SECRET",
         "BATCH_MAX_ENTRIES",
+        "CACHE_MAX_BYTES",
         "CACHE_STALE_GRACE_MS",
         "CLIENT_IP_HEADER",
         "CORS_ORIGINS",
@@ -77,6 +83,7 @@ impl Settings {
         "FETCH_MAX_BYTES",
         "FETCH_MAX_REDIRECTS",
         "FETCH_MAX_RPS",
+        "FETCH_MAX_WAIT_MS",
         "FETCH_TIMEOUT_MS",
         "FETCH_USER_AGENT",
         "FETCH_VIA",
@@ -92,9 +99,11 @@ impl Settings {
         "REQUEST_MAX_BODY_BYTES",
         "REQUEST_MAX_URL_BYTES",
         "REQUEST_TIMEOUT_MS",
+        "SCHEDULE_MAX_SLICES",
         "SERVER_MAX_INFLIGHT_EXTRACTIONS",
         "SIGNING_SECRET",
         "SIGNUP",
+        "STORAGE_TIMEOUT_MS",
         "WALK_MAX_PAGES",
     ];
 
@@ -170,6 +179,11 @@ impl Settings {
             signup_is_open: source.either("SIGNUP", "closed", "open")?,
             public_url: source.parse("PUBLIC_URL", public_url)?,
             stale_grace: source.millis("CACHE_STALE_GRACE_MS", 7 * DAY_MS, 0..=365 * DAY_MS)?,
+            // With the index, it fits a free D1 database.
+            max_cache_bytes: source.number("CACHE_MAX_BYTES", 200_000_000, 100_000..=1 << 40)?,
+            storage_timeout: source.millis("STORAGE_TIMEOUT_MS", 5000, 100..=30_000)?,
+            max_wait: source.millis("FETCH_MAX_WAIT_MS", 600_000, 0..=600_000)?,
+            max_scheduled_slices: source.number("SCHEDULE_MAX_SLICES", 4, 1..=100)?,
             user_agent: source.parse("FETCH_USER_AGENT", user_agent)?,
             fetch: FetchSettings {
                 timeout: source.millis("FETCH_TIMEOUT_MS", 15_000, 1..=300_000)?,

@@ -1,20 +1,18 @@
 //! The context of one request, or of one slice of background work.
 
-use std::cell::Cell;
-use std::rc::Rc;
+use std::cell::{Cell, OnceCell};
 use std::sync::Arc;
 use std::time::Duration;
 
-use async_trait::async_trait;
-use http::{HeaderValue, Response, StatusCode};
 use jiff::Timestamp;
-use sitely_fetch::{ByteStream, Fetcher, Outbound, Transport, TransportError};
+use sitely_fetch::Transport;
 use sitely_kv_adapters::gate::Usage;
 use sitely_kv_adapters::{Platform, Row, Statement, StoreError, after};
 use url::Url;
 
+use super::outbound::{Counted, Sender};
 use super::{Deployment, Entrance};
-use crate::base::{ApiError, Journal, Settings, VERSION};
+use crate::base::{ApiError, Journal, Settings};
 use crate::state::Snapshot;
 use crate::state::tenant::Tenant;
 
@@ -31,6 +29,7 @@ pub(crate) struct Context<'c> {
     pub(crate) entrance: Entrance,
     /// The origin that the request came in on, or for background work the last one did.
     pub(crate) origin: Option<Url>,
+    pub(crate) sender: OnceCell<Sender>,
     /// What the request has amounted to so far.
     pub(crate) usage: Cell<Usage>,
     /// A key of the hot cache that was read while the caller was being admitted, its value, and how long that took.
@@ -38,31 +37,7 @@ pub(crate) struct Context<'c> {
     pub(crate) started: Timestamp,
     /// When fetching and waiting must be over.
     pub(crate) deadline: Timestamp,
-    transport: Counted<'c>,
-}
-
-/// A Worker may make only so many requests in one invocation.
-#[derive(Clone)]
-struct Counted<'c> {
-    transport: &'c dyn Transport,
-    sent: Rc<Cell<usize>>,
-}
-
-#[async_trait(?Send)]
-impl Transport for Counted<'_> {
-    async fn send(&self, request: Outbound) -> Result<Response<ByteStream>, TransportError> {
-        self.sent.update(|sent| sent + 1);
-        self.transport.send(request).await
-    }
-
-    async fn post(&self, request: Outbound, body: String) -> Result<StatusCode, TransportError> {
-        self.sent.update(|sent| sent + 1);
-        self.transport.post(request, body).await
-    }
-
-    fn blocks_private_addresses(&self) -> bool {
-        self.transport.blocks_private_addresses()
-    }
+    pub(super) outbound: Counted<'c>,
 }
 
 impl<'c> Context<'c> {
@@ -90,11 +65,12 @@ impl<'c> Context<'c> {
             tenant,
             entrance,
             origin,
+            sender: OnceCell::new(),
             usage: Cell::default(),
             read_ahead: Cell::default(),
             started: journal.started,
             deadline: after(journal.started, timeout - TIME_TO_ANSWER.min(timeout / 10)),
-            transport: Counted { transport, sent: Rc::default() },
+            outbound: Counted::new(transport),
         })
     }
 
@@ -107,16 +83,22 @@ impl<'c> Context<'c> {
             .chain([&snapshot.root])
             .find(|tenant| tenant.id == id)
             .cloned();
-        Ok(tenant.map(|tenant| Self {
-            snapshot,
-            tenant,
+        Ok(tenant.map(|tenant| Self { snapshot, tenant, ..self.as_background() }))
+    }
+
+    /// The same, for work that is not the sender's.
+    pub(crate) fn as_background(&self) -> Self {
+        Self {
+            snapshot: Arc::clone(&self.snapshot),
+            tenant: Arc::clone(&self.tenant),
             platform: self.platform.clone(),
             origin: self.origin.clone(),
+            sender: OnceCell::new(),
             usage: Cell::default(),
             read_ahead: Cell::default(),
-            transport: self.transport.clone(),
+            outbound: self.outbound.clone(),
             ..*self
-        }))
+        }
     }
 
     pub(crate) fn now(&self) -> Timestamp {
@@ -154,40 +136,10 @@ impl<'c> Context<'c> {
         self.public_url().unwrap_or_default() + &self.link(path)
     }
 
-    /// The requests sent to other sites so far.
-    pub(crate) fn fetches(&self) -> usize {
-        self.transport.sent.get()
-    }
-
-    pub(crate) fn fetcher(&self) -> Fetcher<'_> {
-        let user_agent = self.settings.user_agent.clone().unwrap_or_else(|| {
-            let contact = self.public_url().map(|origin| format!(" (+{origin}/bot)"));
-            let text = format!("sitely/{VERSION} OpenSite/0.1{}", contact.unwrap_or_default());
-            text.parse().unwrap_or(HeaderValue::from_static("sitely"))
-        });
-        Fetcher {
-            settings: &self.settings.fetch,
-            user_agent,
-            platform: &self.platform,
-            transport: &self.transport,
-            deadline: self.deadline,
-        }
-    }
-
     pub(crate) fn count(&self, change: impl FnOnce(&mut Usage)) {
         let mut usage = self.usage.get();
         change(&mut usage);
         self.usage.set(usage);
-    }
-
-    /// A stranger's URL may name a host that resolves inward, which only the transport can see.
-    pub(crate) fn may_read_any_url(&self) -> Result<(), ApiError> {
-        if self.settings.fetch.via.is_some() || self.transport.blocks_private_addresses() {
-            return Ok(());
-        }
-        let message = "this deployment could be led into its own network, so it reads no URL but its own packages'; \
-        start Spin with `--runtime-config-file spin-runtime.toml`, or set FETCH_VIA";
-        Err(ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "private_networks_open", message))
     }
 
     pub(crate) async fn query(&self, statement: Statement) -> Result<Vec<Row>, StoreError> {

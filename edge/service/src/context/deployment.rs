@@ -6,7 +6,9 @@ use sitely_kv_adapters::Platform;
 use sitely_site::Registry;
 use url::Url;
 
-use crate::base::{ApiError, Settings};
+use crate::base::{ApiError, Journal, Settings, Stalls};
+use crate::state::health::LastProbe;
+use crate::state::metrics::Metrics;
 use crate::state::tenant::Tenant;
 use crate::state::{Snapshot, SnapshotCell};
 
@@ -15,6 +17,9 @@ pub(crate) struct Deployment {
     /// The packages that are built in.
     pub(crate) registry: Registry,
     pub(crate) snapshot: SnapshotCell,
+    pub(crate) metrics: Metrics,
+    pub(crate) last_probe: LastProbe,
+    stalls: Stalls,
     last_origin: Mutex<Option<Url>>,
 }
 
@@ -32,8 +37,15 @@ impl Deployment {
             settings,
             registry,
             snapshot: SnapshotCell::default(),
+            metrics: Metrics::default(),
+            last_probe: LastProbe::default(),
+            stalls: Stalls::default(),
             last_origin: Mutex::default(),
         }
+    }
+
+    pub(crate) fn journal(&self, backends: &Platform) -> Journal {
+        Journal::open(backends, &self.settings, &self.stalls)
     }
 
     /// The origin that a request last came in on, which background work gives as its own.

@@ -2,10 +2,13 @@
 
 mod current;
 mod deployment;
+mod fetching;
+mod outbound;
 mod packages;
 mod seal;
 
 pub(crate) use self::current::Context;
 pub(crate) use self::deployment::{Deployment, Entrance};
+pub(crate) use self::outbound::Sender;
 pub(crate) use self::packages::{no_package, pace_of};
 pub(crate) use self::seal::Seal;

@@ -11,6 +11,7 @@ use super::api::extract;
 use super::request::Request;
 use super::router::Route;
 use crate::base::ApiError;
+use crate::context::Sender;
 use crate::operations::auth::{
     ApiKey, Authority, Caller, Grant, invalid_key, signed_url, spend_for_address,
 };
@@ -38,6 +39,7 @@ pub(super) async fn admit(
         Some(ahead) => beside(spending, ahead(request)).await?,
         None => spending.await?,
     };
+    cx.sender.get_or_init(|| Sender::Key(caller.key_hash.clone()));
     request.caller.get_or_init(|| caller);
     cx.count(|usage| usage.requests += 1);
     let (least, why) = match (grant.granted, route.access) {
@@ -75,7 +77,10 @@ async fn admit_without_key(request: &Request<'_>, access: Access) -> Result<bool
         Access::Listing | Access::Index if is_public && is_keyless => {}
         _ => return Ok(false),
     }
-    cx.journal.timed("auth", spend_for_address(cx, request.client_address())).await.map(|()| true)
+    cx.journal
+        .timed("auth", spend_for_address(cx, request.client_address(), request.header("cf-worker")))
+        .await
+        .map(|()| true)
 }
 
 fn bearer(request: &Request<'_>) -> Result<ApiKey, ApiError> {

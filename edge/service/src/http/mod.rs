@@ -4,17 +4,18 @@ mod access;
 mod address;
 mod api;
 mod cors;
-#[cfg(feature = "faults")]
-mod faults;
 mod pages;
 mod request;
 mod response;
 mod router;
 
 use std::cell::{Cell, OnceCell};
+use std::pin::Pin;
 
+use futures_util::future::{Either, select};
 use http::request::Parts;
 use http::{Method, Response, StatusCode, header};
+use sitely_api::Access;
 use sitely_fetch::{ByteStream, Transport};
 use sitely_site::quoted;
 use url::Url;
@@ -29,28 +30,46 @@ use self::router::Route;
 use crate::base::{ApiError, Journal};
 use crate::context::{Context, Deployment};
 use crate::operations::auth::signed_url;
+use crate::state::metrics::REQUESTS;
+
+/// Ends when the caller has gone.
+pub(crate) type HangUp<'h> = Pin<&'h mut dyn Future<Output = ()>>;
 
 pub(crate) async fn handle(
     deployment: &Deployment,
     transport: &dyn Transport,
     journal: &Journal,
     request: http::Request<ByteStream>,
+    hang_up: HangUp<'_>,
 ) -> Response<String> {
     let (head, body) = request.into_parts();
     let arrival = Some((origin_of(&head), head.uri.path()));
     let response = match Context::begin(deployment, transport, journal, arrival).await {
         Ok(cx) => {
             #[cfg(feature = "faults")]
-            let cx = faults::inject(cx, &head).await;
-            dispatch(&cx, &head, body).await
+            inject_faults(&cx, &head);
+            let response = dispatch(&cx, &head, body, hang_up).await;
+            cx.count_in_metrics();
+            response
         }
         Err(error) => response::error(logged(journal, &error)),
     };
+    journal.clean_up().await;
+    let (metrics, platform) = (&deployment.metrics, &journal.platform);
+    metrics.add([REQUESTS, &outcome(journal, response.status())].concat(), 1);
+    if metrics.are_due(platform) {
+        platform.runtime.defer(Box::pin(metrics.send(platform))).await;
+    }
     response::close(response, journal)
         .map(|body| if head.method == Method::HEAD { String::new() } else { body })
 }
 
-async fn dispatch(cx: &Context<'_>, head: &Parts, body: ByteStream) -> Response<String> {
+async fn dispatch(
+    cx: &Context<'_>,
+    head: &Parts,
+    body: ByteStream,
+    hang_up: HangUp<'_>,
+) -> Response<String> {
     if !cx.tenant.is_root() {
         cx.journal.log("tenant", &cx.tenant.name);
     }
@@ -67,7 +86,7 @@ async fn dispatch(cx: &Context<'_>, head: &Parts, body: ByteStream) -> Response<
         body: Cell::new(Some(body)),
         can_be_signed: router::can_be_signed,
     };
-    let answer = answer(&mut request).await;
+    let answer = answer(&mut request, hang_up).await;
     let mut response = answer.unwrap_or_else(|error| refuse(&request, &error));
     cors::allow(&request, &mut response);
     if let Some(caller) = request.caller.get() {
@@ -76,7 +95,7 @@ async fn dispatch(cx: &Context<'_>, head: &Parts, body: ByteStream) -> Response<
     response
 }
 
-async fn answer(request: &mut Request<'_>) -> Answer {
+async fn answer(request: &mut Request<'_>, hang_up: HangUp<'_>) -> Answer {
     let Request { cx, head, path, .. } = *request;
     let limit = cx.settings.max_url_bytes;
     if head.uri.path_and_query().is_some_and(|target| target.as_str().len() > limit) {
@@ -94,7 +113,40 @@ async fn answer(request: &mut Request<'_>) -> Answer {
     request.params = Some(found.params);
     match access::admit(request, route).await? {
         Some(refusal) => Ok(refusal),
+        // Only reading is cut short. A change that has begun is seen through.
+        None if matches!(route.access, Access::KeyOrSignature | Access::Index) => {
+            match select((route.handler)(request), hang_up).await {
+                Either::Left((answer, _)) => answer,
+                Either::Right(_) => Err(ApiError::new(hung_up(), "hung_up", "the caller has gone")),
+            }
+        }
         None => (route.handler)(request).await,
+    }
+}
+
+/// Nobody receives it. Logs commonly have it for a caller that went away.
+fn hung_up() -> StatusCode {
+    StatusCode::from_u16(499).unwrap_or_default()
+}
+
+/// An envelope's status, or the nearest word for another answer's.
+fn outcome(journal: &Journal, status: StatusCode) -> String {
+    let by_status = match status.as_u16() {
+        ..400 => "success",
+        429 => "rate_limited",
+        499 => "hung_up",
+        400..500 => "refused",
+        _ => "error",
+    };
+    journal.logged("outcome").as_ref().and_then(|own| own.as_str()).unwrap_or(by_status).to_owned()
+}
+
+#[cfg(feature = "faults")]
+fn inject_faults(cx: &Context<'_>, head: &Parts) {
+    let is_operator =
+        request::header(head, "x-admin-secret") == cx.settings.admin_secret.as_deref();
+    if let Some(names) = request::header(head, "x-sitely-fault").filter(|_| is_operator) {
+        cx.journal.storage.faults.set(names);
     }
 }
 

@@ -6,8 +6,8 @@
 // runs while the caller's key is checked.
 routes! {
     described {
-        /// Whether the service is up
-        GET "/healthz" Free about::health() returns 200 Health;
+        /// Whether the service and its stores work
+        GET "/healthz" Free about::health() renders 200 | 503 Health;
 
         /// Every resource of a page
         GET "/v1/extract" KeyOrSignature extract::extract() [query<PageUrl>, query<ExtractOptions>]
@@ -48,6 +48,10 @@ routes! {
         DELETE "/v1/admin/records" Admin admin::delete_records(query<PageOrSite>) returns 200 Deleted;
         /// A host's breaker and bucket
         GET "/v1/admin/hosts/{host}" Admin admin::host() returns 200 HostReport;
+        /// Clears a host's breakers, pauses and backoffs
+        DELETE "/v1/admin/hosts/{host}" Operator admin::reset_host() returns 200 HostReport;
+        /// Checks the stores, a fetch of this page, the settings and the schedule
+        POST "/v1/admin/doctor" Operator admin::doctor(json<PageToRead>) returns 200 Checkup;
         /// One slice of the scheduled work
         POST "/v1/admin/maintenance" Operator admin::maintenance() returns 200 Maintenance;
 
@@ -87,6 +91,7 @@ routes! {
     others {
         // A resource may be called `reports`.
         GET  "/v1/sites/{domain}/reports"  KeyOrSignature  extract::resource;
+        GET  "/v1/admin/metrics"           Operator        admin::metrics;
         GET  "/bot"                        Free            about::policy;
         GET  "/robots.txt"                 Free            about::robots;
         GET  "/.well-known/opensite.json"  Open            about::descriptor;

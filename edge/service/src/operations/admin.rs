@@ -1,8 +1,10 @@
-//! Purging caches, and looking at a host's gate.
+//! Purging caches, and looking at or resetting a host's gate.
+
+use std::time::Duration;
 
 use sitely_api::{Deleted, HostReport, LaneReport, PageOrSite};
 use sitely_kv_adapters::CacheEntry;
-use sitely_kv_adapters::gate::{HostInspection, HostState};
+use sitely_kv_adapters::gate::{Counters, CountersEvent, HostInspection, HostReset, HostState};
 use url::Url;
 
 use super::auth::Authority;
@@ -32,8 +34,8 @@ pub(crate) async fn delete_records(
     which: PageOrSite,
 ) -> Result<Deleted, ApiError> {
     Ok(match scope(which)? {
-        Scope::Page(url) => store::delete(cx, Some(&url), None).await?,
-        Scope::Site(host) => store::delete(cx, None, Some(&host)).await?,
+        Scope::Page(url) => store::delete(cx, url.authority(), Some(&url)).await?,
+        Scope::Site(host) => store::delete(cx, &host, None).await?,
     })
 }
 
@@ -63,12 +65,32 @@ pub(crate) async fn purge(
 }
 
 pub(crate) async fn host(cx: &Context<'_>, host: &str) -> Result<HostReport, ApiError> {
-    let url = input::url(&format!("https://{}", input::host(host)?))?;
-    let host = url.host_str().unwrap_or_default().to_owned();
+    let host = hostname(host)?;
     let (state, mut lanes) = cx.platform.gate.ask::<HostInspection>(&host, &()).await?;
+    let state = lane(state.as_met_in(lanes.get(&cx.shared_lane())));
     // Other tenants' lanes would show which sites they read.
-    let [records, tenant] = ["records", &cx.tenant.id].map(|name| lanes.remove(name).map(lane));
-    Ok(HostReport { state: lane(state), host, records, tenant })
+    let records = cx.record_lanes().into_iter().filter_map(|name| lanes.remove(&name));
+    let records = records.max_by_key(|own| (own.open_until, own.paused_until, own.recent_calls));
+    Ok(HostReport {
+        state,
+        host,
+        records: records.map(lane),
+        tenant: lanes.remove(&cx.tenant.id).map(lane),
+    })
+}
+
+/// Clears the host's breakers, pauses and backoffs, for every tenant.
+pub(crate) async fn reset_host(cx: &Context<'_>, name: &str) -> Result<HostReport, ApiError> {
+    let (gate, name) = (&cx.platform.gate, hostname(name)?);
+    gate.ask::<HostReset>(&name, &()).await?;
+    let closed = CountersEvent::Breaker(name.clone(), Duration::ZERO);
+    cx.platform.ok_or_log(gate.ask::<Counters>(Counters::CELLS[0], &closed).await);
+    host(cx, &name).await
+}
+
+fn hostname(text: &str) -> Result<String, ApiError> {
+    let url = input::url(&format!("https://{}", input::host(text)?))?;
+    Ok(url.host_str().unwrap_or_default().to_owned())
 }
 
 fn lane(state: HostState) -> LaneReport {

@@ -7,7 +7,7 @@ use sitely_api::{Batch, BatchResults};
 use super::auth::Caller;
 use crate::base::ApiError;
 use crate::context::Context;
-use crate::readings::typed::{self, ExtractRequest, Extracted};
+use crate::readings::typed::{self, Allowance, ExtractRequest, Extracted};
 
 pub(crate) async fn extract_all(
     cx: &Context<'_>,
@@ -26,11 +26,13 @@ pub(crate) async fn extract_all(
     let units = count.saturating_sub(1) as u32;
     let more = caller.spend(cx, units, Default::default()).await?;
     cx.count(|usage| usage.requests += i64::from(units));
+    let allowance = Allowance::of_batch();
     let answer = async |(index, entry): (u32, Value)| {
         let extracted = if index > more.granted {
             Extracted::unmatched(more.refusal(cx), cx.now())
         } else {
-            let extracted = async { typed::extract(cx, &ExtractRequest::from_entry(entry)?).await };
+            let extracted =
+                async { typed::extract(cx, &ExtractRequest::from_entry(entry)?, &allowance).await };
             extracted.await.unwrap_or_else(|error| Extracted::refused(error, cx.now()))
         };
         extracted.count(cx);

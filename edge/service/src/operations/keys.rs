@@ -15,8 +15,8 @@ const MAX_KEYS: i64 = 100;
 /// A new key, and the statement that stores it unless the consumer has too many.
 fn new_key(cx: &Context<'_>, consumer_id: String, label: Option<String>) -> (NewKey, Statement) {
     let (key, key_id) = (ApiKey::mint(cx), format!("key_{}", cx.platform.runtime.random_id()));
-    let insert = "INSERT INTO api_keys (hash, id, tenant_id, consumer_id, label, created_at) SELECT ?1, ?2, ?3, ?4, ?5, ?6
-         WHERE (SELECT count(*) FROM api_keys WHERE tenant_id = ?3 AND consumer_id = ?4) < ?7 RETURNING 1";
+    let insert = "INSERT OR REPLACE INTO api_keys (hash, id, tenant_id, consumer_id, label, created_at) SELECT ?1, ?2, ?3, ?4, ?5, ?6
+         WHERE (SELECT count(*) FROM api_keys WHERE tenant_id = ?3 AND consumer_id = ?4 AND hash != ?1) < ?7 RETURNING 1";
     let insert =
         sql!(insert, key.hash(), &key_id, &cx.tenant.id, &consumer_id, label, cx.now(), MAX_KEYS);
     (NewKey { consumer_id, api_key: key.0, key_id }, insert)
@@ -36,7 +36,7 @@ pub(crate) async fn sign_up(
     }
     let name = one_line(name, "name", "invalid_name")?;
     let id = format!("con_{}", cx.platform.runtime.random_id());
-    let consumer = "INSERT INTO consumers (id, tenant_id, email, name, created_at) VALUES (?1, ?2, ?3, ?4, ?5)";
+    let consumer = "INSERT OR IGNORE INTO consumers (id, tenant_id, email, name, created_at) VALUES (?1, ?2, ?3, ?4, ?5)";
     let consumer = sql!(consumer, &id, &cx.tenant.id, email, name, cx.now());
     let (key, insert) = new_key(cx, id, None);
     cx.batch(vec![consumer, insert]).await?;
@@ -74,10 +74,11 @@ pub(crate) async fn list(cx: &Context<'_>, caller: &Caller) -> Result<KeyList, A
 
 /// The gate is told first, since it is what admits a key.
 pub(crate) async fn remove(cx: &Context<'_>, caller: &Caller, id: &str) -> Result<(), ApiError> {
-    let find = "SELECT hash FROM api_keys WHERE id = ?1 AND consumer_id = (SELECT consumer_id FROM api_keys WHERE hash = ?2)";
+    let find = "SELECT hash, collected_batch FROM api_keys WHERE id = ?1 AND consumer_id = (SELECT consumer_id FROM api_keys WHERE hash = ?2)";
     let rows = cx.query(sql!(find, id, &caller.key_hash)).await?;
     let unknown = || ApiError::not_found("unknown_key", format!("you have no key {}", quoted(id)));
     let hash = rows.first().ok_or_else(unknown)?.text(0)?;
-    let delete = sql!("DELETE FROM api_keys WHERE hash = ?1", hash);
-    Ok(usage::settle(&cx.platform, &[hash], true, Some(delete)).await?)
+    usage::settle(&cx.platform, &rows, true).await?;
+    cx.query(sql!("DELETE FROM api_keys WHERE hash = ?1", hash)).await?;
+    Ok(())
 }

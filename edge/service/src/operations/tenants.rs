@@ -47,7 +47,7 @@ pub(crate) async fn create(cx: &Context<'_>, new: NewTenant) -> Result<CreatedTe
         return Err(ApiError::conflict("too_many_tenants", message));
     }
     let (id, admin_secret) = (cx.platform.runtime.random_id(), new_secret(cx));
-    let insert = "INSERT INTO tenants (id, name, secret_hash, created_at) VALUES (?1, ?2, ?3, ?4)";
+    let insert = "INSERT INTO tenants (id, name, secret_hash, created_at) VALUES (?1, ?2, ?3, ?4) ON CONFLICT (id) DO NOTHING";
     let mut statements = vec![sql!(insert, &id, name, secret_hash(&admin_secret), cx.now())];
     statements.extend(configure(cx, &snapshot, &id, &TenantSettings::default(), new.settings)?);
     match cx.change_snapshot(statements).await {

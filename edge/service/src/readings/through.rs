@@ -3,13 +3,14 @@
 
 use std::time::Duration;
 
-use futures_util::future::{LocalBoxFuture, join};
+use futures_util::future::{join, join_all, join3};
 use jiff::Timestamp;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sitely_fetch::{Failure, FailureKind, coalesce};
-use sitely_kv_adapters::{Statement, StoreError, elapsed};
+use serde::{Deserialize, Serialize};
+use sitely_fetch::{Failure, FailureKind, Seat};
+use sitely_kv_adapters::{Statement, StoreError, cache, elapsed};
 
+use super::hot_copy::HotCopy;
 use crate::context::Context;
 
 /// One way of reading one page, as one caller wants it.
@@ -28,71 +29,157 @@ pub(crate) trait Reading {
     /// How long the hot cache keeps a row, from when it was read.
     fn hot_for(&self, row: &Self::Row) -> Duration;
 
+    /// Whether only a fetch that begins after the request will do.
+    fn wants_new_fetch(&self) -> bool;
+
     /// Whether this caller can have the row without a fetch.
     fn is_fresh(&self, row: &Self::Row) -> bool;
 
     /// Whether this caller can have the row once the fetch has failed.
     fn may_serve_stale(&self, row: &Self::Row, failure: &Failure) -> bool;
 
-    /// Reads the page, given its `last` row. Returns the new row, and the statements that store it.
-    async fn fetch(&self, last: Option<&Self::Row>)
-    -> Result<(Self::Row, Vec<Statement>), Failure>;
+    /// The keys of the hot cache that a fetch would read, such as that of the site's robots.txt.
+    fn site_files(&self) -> Vec<String>;
+
+    /// Reads the page, given its `last` row.
+    async fn fetch(&self, last: Option<&Self::Row>) -> Result<Self::Row, Failure>;
+
+    /// Stores the row in the database. False if a later one is there, or the page has been purged since its
+    /// fetch `began`.
+    async fn store(
+        &self,
+        row: &Self::Row,
+        json: &str,
+        began: Timestamp,
+    ) -> Result<bool, StoreError>;
 }
 
 pub(crate) struct Served<Row> {
     pub(crate) row: Row,
-    pub(crate) cached: bool,
+    pub(crate) origin: RowOrigin,
     /// Why the page could not be read again, if the row is stale.
     pub(crate) stale: Option<Failure>,
+}
+
+/// Where a row came from, and what became of it.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum RowOrigin {
+    Cache,
+    Fetched,
+    /// It was fetched, and the database failed to take it.
+    Unsaved,
+    /// It was purged or replaced while it was being fetched, so it is for that one caller alone.
+    Superseded,
 }
 
 pub(crate) async fn serve<R: Reading>(
     cx: &Context<'_>,
     reading: &R,
 ) -> Result<Served<R::Row>, Failure> {
-    let served = |row, cached| Ok(Served { row, cached, stale: None });
-    let hot = match read_hot(cx, reading.key()).await {
-        Some(row) if reading.is_fresh(&row) => return served(row, true),
-        hot => hot,
-    };
-    // The hot cache may lag, so an old row there says nothing of the database's.
-    let last = match cx.journal.timed("cold", read_cold(cx, reading)).await {
+    match read_hot(cx, reading.key()).await {
         Some(row) if reading.is_fresh(&row) => {
-            cx.platform.runtime.defer(put_hot(cx, reading, &row)).await;
-            return served(row, true);
+            Ok(Served { row, origin: RowOrigin::Cache, stale: None })
+        }
+        // Boxed, so that a hit does not carry the state of a miss.
+        hot => Box::pin(serve_miss(cx, reading, hot)).await,
+    }
+}
+
+async fn serve_miss<R: Reading>(
+    cx: &Context<'_>,
+    reading: &R,
+    hot: Option<R::Row>,
+) -> Result<Served<R::Row>, Failure> {
+    // What a fetch would need is asked for beside the database, which saves it two round trips.
+    let (flight, party) = (format!("read:{}", reading.key()), cx.requester().party.clone());
+    let files =
+        join_all(reading.site_files().into_iter().map(|key| cx.journal.storage.prefetch(key)));
+    let asked = join3(read_cold(cx, reading), Seat::take(&cx.platform, flight, party), files);
+    let (cold, seat, _) = cx.journal.timed("cold", asked).await;
+    // The hot cache may lag, so an old row there says nothing of the database's.
+    let last = match cold {
+        Some(row) if reading.is_fresh(&row) => {
+            // Of a crowd, one is enough. KV takes one write a second to a key.
+            if seat.leads() {
+                cx.platform.runtime.defer(Box::pin(hot_copy(cx, reading, &row).promote())).await;
+            }
+            seat.leave().await;
+            return Ok(Served { row, origin: RowOrigin::Cache, stale: None });
         }
         cold => hot.into_iter().chain(cold).max_by_key(R::read_at),
     };
-    // Boxed, so that a hit does not carry the state of a miss.
-    let (flight, work) =
-        (format!("read:{}", reading.key()), Box::pin(renew(cx, reading, last.as_ref())));
-    match cx.journal.timed("live", coalesce(&cx.platform, &flight, cx.deadline, work)).await {
-        Ok((row, cached)) => served(row, cached),
+    let accepts = |result: &Result<(R::Row, RowOrigin), Failure>, began| match result {
+        Ok((row, RowOrigin::Cache)) => reading.is_fresh(row),
+        Ok((_, RowOrigin::Superseded)) => false,
+        _ => !reading.wants_new_fetch() || began > cx.started,
+    };
+    let work = async |follows_another| renew(cx, reading, last.as_ref(), follows_another).await;
+    match cx.journal.timed("live", seat.result(cx.deadline, accepts, work)).await {
+        Ok((row, origin)) => Ok(Served { row, origin, stale: None }),
         Err(failure) => match last.filter(|row| reading.may_serve_stale(row, &failure)) {
-            Some(row) => Ok(Served { row, cached: true, stale: Some(failure) }),
+            Some(row) => Ok(Served { row, origin: RowOrigin::Cache, stale: Some(failure) }),
             None => Err(failure),
         },
     }
 }
 
-/// The work of the one caller that fetches. Also says whether the row came from the database after all.
+/// The work of the one caller that fetches.
 async fn renew<R: Reading>(
     cx: &Context<'_>,
     reading: &R,
     last: Option<&R::Row>,
-) -> Result<(R::Row, bool), Failure> {
-    // Another caller may have finished since this one missed.
-    if let Some(row) = read_cold(cx, reading).await
-        && last.is_none_or(|last| R::read_at(last) < R::read_at(&row))
-        && (reading.is_fresh(&row) || R::read_at(&row) > cx.started)
-    {
-        return Ok((row, true));
+    follows_another: bool,
+) -> Result<(R::Row, RowOrigin), Failure> {
+    if follows_another && !reading.wants_new_fetch() {
+        let (hot, cold) = join(read_hot(cx, reading.key()), read_cold(cx, reading)).await;
+        let is_new = |row: &R::Row| reading.is_fresh(row) || R::read_at(row) > cx.started;
+        if let Some(row) = cold.into_iter().chain(hot).find(is_new) {
+            return Ok((row, RowOrigin::Cache));
+        }
     }
-    let (row, statements) = reading.fetch(last).await?;
-    // Both are awaited, since either store may hold the row that this one replaces.
-    let writes = join(put_hot(cx, reading, &row), cx.batch(statements));
-    cx.platform.ok_or_log(cx.journal.timed("store", writes).await.1);
-    Ok((row, false))
+    let began = cx.now();
+    let fetched = reading.fetch(last).await;
+    let origin = match &fetched {
+        Ok(row) => cx.journal.timed("store", store(cx, reading, row, began, last.is_some())).await,
+        Err(_) => RowOrigin::Unsaved,
+    };
+    // Even a fetch that failed may have stored its site's files.
+    let (platform, max_bytes) = (cx.platform.clone(), cx.settings.max_cache_bytes);
+    let trim = async move { _ = platform.ok_or_log(cache::trim(&platform, max_bytes).await) };
+    cx.platform.runtime.defer(Box::pin(trim)).await;
+    Ok((fetched?, origin))
+}
+
+/// Both stores are awaited, since either may hold the row that this one replaces.
+async fn store<R: Reading>(
+    cx: &Context<'_>,
+    reading: &R,
+    row: &R::Row,
+    began: Timestamp,
+    replaces: bool,
+) -> RowOrigin {
+    let (platform, copy) = (&cx.platform, hot_copy(cx, reading, row));
+    let goes_hot = replaces || !platform.hot_cache.has_costly_writes();
+    let put = async {
+        if goes_hot {
+            copy.put().await;
+        }
+    };
+    match platform.ok_or_log(join(reading.store(row, &copy.json, began), put).await.0) {
+        Some(true) if goes_hot => platform.runtime.defer(Box::pin(copy.confirm())).await,
+        Some(true) => {}
+        Some(false) => {
+            copy.delete().await;
+            return RowOrigin::Superseded;
+        }
+        None => {
+            if !goes_hot {
+                copy.put().await;
+            }
+            return RowOrigin::Unsaved;
+        }
+    }
+    RowOrigin::Fetched
 }
 
 /// Reads `key` now, for the [`serve`] that follows. Its time is noted only there, so that a caller
@@ -122,11 +209,10 @@ async fn read_cold<R: Reading>(cx: &Context<'_>, reading: &R) -> Option<R::Row> 
     cx.platform.ok_or_log(rows.first()?.json(0))
 }
 
-fn put_hot<R: Reading>(cx: &Context<'_>, reading: &R, row: &R::Row) -> LocalBoxFuture<'static, ()> {
-    let (platform, key) = (cx.platform.clone(), reading.key().to_owned());
+fn hot_copy<R: Reading>(cx: &Context<'_>, reading: &R, row: &R::Row) -> HotCopy {
     let ttl = reading.hot_for(row).saturating_sub(elapsed(R::read_at(row), cx.now()));
     let json = serde_json::to_string(row).unwrap_or_default();
-    Box::pin(async move { _ = platform.ok_or_log(platform.hot_cache.put(&key, &json, ttl).await) })
+    HotCopy::new(&cx.platform, reading.key(), json, ttl, reading.select())
 }
 
 pub(crate) fn unexpected_not_modified() -> Failure {

@@ -1,5 +1,7 @@
-//! What the database holds for every request: tenants, uploaded packages, the signing key, and usage.
+//! What the stores hold for every request: tenants, uploaded packages, the signing key, usage and metrics.
 
+pub(crate) mod health;
+pub(crate) mod metrics;
 mod review;
 mod snapshot;
 pub(crate) mod tenant;

@@ -1,4 +1,4 @@
-//! What a request costs: the operations that docs/operating.md prices, and the packages that it compiles.
+//! What a request costs: the calls that its answer waits for, and the packages that it compiles.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -6,10 +6,12 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use futures_util::future::LocalBoxFuture;
 use http::Request;
+use jiff::Timestamp;
 use serde_json::Value;
 use sitely_kv_adapters::gate::{Gate, Kind};
-use sitely_kv_adapters::{Database, HotCache, Platform, Row, Statement, StoreError};
+use sitely_kv_adapters::{Database, HotCache, Platform, Row, Runtime, Statement, StoreError};
 use sitely_service::{Host, Service};
 use sitely_site::Package;
 use tokio::time::{Instant, sleep};
@@ -18,10 +20,11 @@ use crate::world::{body, definition, site, world};
 
 const ROUND_TRIP: Duration = Duration::from_millis(10);
 
-/// The real stores, behind a counter and a network's delay.
+/// The real stores as a Worker has them: behind a network's delay, and with work that can follow an answer.
 struct Counted {
     stores: Platform,
     counts: RefCell<BTreeMap<&'static str, usize>>,
+    deferred: RefCell<Vec<LocalBoxFuture<'static, ()>>>,
 }
 
 impl Counted {
@@ -49,6 +52,10 @@ impl HotCache for Counted {
     async fn sweep(&self, limit: usize) -> Result<Option<usize>, StoreError> {
         self.stores.hot_cache.sweep(limit).await
     }
+
+    fn has_costly_writes(&self) -> bool {
+        true
+    }
 }
 
 #[async_trait(?Send)]
@@ -75,6 +82,27 @@ impl Gate for Counted {
     }
 }
 
+#[async_trait(?Send)]
+impl Runtime for Counted {
+    fn now(&self) -> Timestamp {
+        self.stores.runtime.now()
+    }
+
+    async fn sleep(&self, duration: Duration) {
+        sleep(duration).await;
+    }
+
+    fn random(&self) -> [u8; 32] {
+        self.stores.runtime.random()
+    }
+
+    fn log(&self, _: &str) {}
+
+    async fn defer(&self, work: LocalBoxFuture<'static, ()>) {
+        self.deferred.borrow_mut().push(work);
+    }
+}
+
 /// Signs up, and returns a function from a page's id to the time that its answer took.
 async fn consumer(service: &Service, host: &Host) -> impl AsyncFn(&str) -> Duration {
     let signup = Request::post("http://localhost/v1/auth/signup")
@@ -96,28 +124,37 @@ fn open_service(packages: Vec<Package>) -> Service {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_hit_and_a_miss_cost_what_the_operators_guide_says() {
+async fn a_hit_waits_for_one_round_trip_and_a_miss_for_four() {
     let (_, Host { platform: stores, transport }) = world();
-    let counted = Rc::new(Counted { stores: stores.clone(), counts: RefCell::default() });
+    let counted = Rc::new(Counted {
+        stores: stores.clone(),
+        counts: RefCell::default(),
+        deferred: RefCell::default(),
+    });
     let platform = Platform {
         hot_cache: counted.clone(),
         database: counted.clone(),
         gate: counted.clone(),
+        runtime: counted.clone(),
         ..stores
     };
     let (host, service) = (Host { platform, transport }, open_service(vec![site().into()]));
     let extract = consumer(&service, &host).await;
     let cost = async |id| {
         let took = extract(id).await;
+        let calls = Vec::from_iter(counted.counts.take());
+        futures_util::future::join_all(counted.deferred.take()).await;
+        counted.counts.take();
         // So that the next request need not wait for the site.
         sleep(Duration::from_secs(2)).await;
-        (Vec::from_iter(counted.counts.take()), took)
+        (calls, took)
     };
     cost("first").await;
     assert_eq!(
-        cost("a").await.0,
-        [("D1", 4), ("Durable Object", 6), ("KV read", 2), ("KV write", 1)]
+        cost("a").await,
+        (vec![("D1", 3), ("Durable Object", 3), ("KV read", 2)], 4 * ROUND_TRIP)
     );
+    assert_eq!(cost("a").await.1, 2 * ROUND_TRIP, "the first hit comes from the database");
     assert_eq!(cost("a").await, (vec![("Durable Object", 1), ("KV read", 1)], ROUND_TRIP));
 }
 

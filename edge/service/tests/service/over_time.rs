@@ -127,6 +127,19 @@ async fn robots_txt_is_kept_for_a_day_and_its_last_good_copy_for_longer() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_refusal_of_robots_txt_does_not_withdraw_its_rules() {
+    for (status, expected) in
+        [(401, "forbidden"), (403, "forbidden"), (429, "forbidden"), (404, "success")]
+    {
+        let (world, extract) = start();
+        assert_eq!(extract("/a").await, "success");
+        world.robots_status.set(status);
+        sleep(DAY + MINUTE).await;
+        assert!(extract("/private").await.starts_with(expected), "{status}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn later_walks_read_only_what_has_changed() {
     let (world, host) = world();
     let service =

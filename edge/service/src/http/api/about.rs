@@ -4,15 +4,17 @@ use serde_json::{Value, json};
 use sitely_api::Health;
 use sitely_site::Site;
 
-use crate::base::{ApiError, VERSION};
+use crate::base::VERSION;
 use crate::http::pages::TAGLINE;
 use crate::http::request::Request;
 use crate::http::response::{self, Answer, typed};
 
 const TEXT: &str = "text/plain; charset=utf-8";
 
-pub(in crate::http) async fn health(_: &Request<'_>) -> Result<Health, ApiError> {
-    Ok(Health { status: "ok", version: VERSION })
+pub(in crate::http) async fn health(Request { cx, .. }: &Request<'_>) -> Answer {
+    let failing = cx.deployment.last_probe.failing(&cx.platform).await;
+    let (code, status) = if failing.is_empty() { (200, "ok") } else { (503, "degraded") };
+    Ok(response::json(code, &Health { status, version: VERSION, failing }))
 }
 
 /// The page that the user agent names.

@@ -8,7 +8,7 @@ use crate::context::Context;
 use crate::http::request::Request;
 use crate::http::response::{Answer, json, set_header};
 use crate::operations::batch::extract_all;
-use crate::readings::typed::{self, ExtractRequest, Extracted};
+use crate::readings::typed::{self, Allowance, ExtractRequest, Extracted};
 
 pub(in crate::http) async fn extract(request: &Request<'_>) -> Answer {
     answer(request.cx, &parse(request)?, request.header("if-none-match")).await
@@ -48,7 +48,7 @@ pub(crate) async fn answer(
     request: &ExtractRequest,
     known: Option<&str>,
 ) -> Answer {
-    Ok(respond(cx, known, &typed::extract(cx, request).await?))
+    Ok(respond(cx, known, &typed::extract(cx, request, &Allowance::of_one_walk()).await?))
 }
 
 pub(in crate::http) fn respond(

@@ -10,8 +10,11 @@ use sitely_kv_adapters::gate::{Account, AccountEvent, Budget, KEY_VALIDITY, Spen
 
 use super::invalid_key;
 use crate::base::{ApiError, sql};
-use crate::context::Context;
+use crate::context::{Context, Sender};
 use crate::state::usage;
+
+/// Every Cloudflare Worker calls other zones from this address, and names its own zone in `CF-Worker`.
+const ALL_WORKERS: Ipv6Addr = Ipv6Addr::new(0x2a06, 0x98c0, 0x3600, 0, 0, 0, 0, 0x103);
 
 /// The holder of a key, or of a URL that it signed, whose tag is right.
 pub(crate) struct Caller {
@@ -52,6 +55,7 @@ impl Caller {
         let (platform, per_minute) = (&cx.platform, key_limit(cx));
         let spend = async |verified_id| {
             let mut event = AccountEvent::default();
+            event.id = Some(platform.runtime.random_id());
             (event.spend, event.count) = (
                 Some(Spend::new(units, per_minute, verified_id)),
                 usage::on_day(cx.started, usage),
@@ -96,7 +100,14 @@ impl Caller {
             &self.key_hash,
             until
         );
-        Ok(cx.query(note).await?.first().ok_or_else(invalid_key)?.text(0)?.to_owned())
+        // A database that cannot be written can still say whether the key exists. Its counts wait for the next time.
+        let rows = match cx.platform.ok_or_log(cx.query(note).await) {
+            Some(rows) => rows,
+            None => {
+                cx.query(sql!("SELECT id FROM api_keys WHERE hash = ?1", &self.key_hash)).await?
+            }
+        };
+        Ok(rows.first().ok_or_else(invalid_key)?.text(0)?.to_owned())
     }
 }
 
@@ -104,17 +115,21 @@ impl Caller {
 pub(crate) async fn spend_for_address(
     cx: &Context<'_>,
     address: Option<IpAddr>,
+    worker_zone: Option<&str>,
 ) -> Result<(), ApiError> {
     let network = match address.map(|address| address.to_canonical()) {
+        Some(IpAddr::V6(ALL_WORKERS)) => format!("worker {}", worker_zone.unwrap_or_default()),
         // One subscriber has a whole /64.
         Some(IpAddr::V6(address)) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).to_string(),
         address => address.map(|address| address.to_string()).unwrap_or_default(),
     };
     // Keyed, so that the gate's storage does not say who has called.
     let name = cx.snapshot.stored_mac("address").chain_update(network).finalize().into_bytes();
+    let name = hex::encode(&name[..16]);
     let per_minute = cx.settings.address_requests_per_minute;
     let spend = Spend::new(1, per_minute, Some(String::new()));
-    let spent = cx.platform.gate.ask::<Budget>(&hex::encode(&name[..16]), &spend).await;
+    let spent = cx.platform.gate.ask::<Budget>(&name, &spend).await;
+    cx.sender.get_or_init(|| Sender::Address(name));
     let Some(spent) = cx.platform.ok_or_log(spent).flatten() else { return Ok(()) };
     cx.journal.note_budget(per_minute, spent.remaining);
     if spent.granted > 0 {

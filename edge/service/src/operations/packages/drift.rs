@@ -29,7 +29,8 @@ pub(crate) async fn report(cx: &Context<'_>, domain: &str, new: NewReport) -> Re
         reported_at: Time(cx.now()),
     };
     let (tenant, digest) = (&cx.tenant.id, &hex::encode(site.digest));
-    let add = "INSERT INTO drift_reports VALUES (?1, ?2, ?3, ?4)";
+    let add = "INSERT INTO drift_reports SELECT ?1, ?2, ?3, ?4
+         WHERE NOT EXISTS (SELECT 1 FROM drift_reports WHERE tenant_id = ?1 AND digest = ?2 AND report = ?4)";
     let add = sql!(add, tenant, digest, cx.now(), json!(report).to_string());
     let trim = "DELETE FROM drift_reports WHERE rowid IN (SELECT rowid FROM drift_reports WHERE tenant_id = ?1 AND digest = ?2 ORDER BY rowid DESC LIMIT -1 OFFSET ?3)";
     let trim = sql!(trim, tenant, digest, MAX_REPORTS);

@@ -59,7 +59,8 @@ pub(crate) async fn install(
 
     // The review of a built-in version that the service no longer has.
     let leftover = "DELETE FROM packages WHERE tenant_id = ?1 AND id = ?2 AND version = ?3 AND summary IS NULL";
-    let insert = "INSERT INTO packages (tenant_id, id, version, active, installed_at, review, summary, body) VALUES (?1, ?2, ?3, 0, ?4, '{}', ?5, ?6)";
+    let insert = "INSERT INTO packages (tenant_id, id, version, active, installed_at, review, summary, body) SELECT ?1, ?2, ?3, 0, ?4, '{}', ?5, ?6
+         WHERE NOT EXISTS (SELECT 1 FROM packages WHERE tenant_id = ?1 AND id = ?2 AND version = ?3 AND summary = ?5)";
     let body = Definition::from_json(built).map_err(invalid_package)?.to_json();
     let insert = sql!(insert, tenant, id, version, cx.now(), json!(summary).to_string(), body);
     let statements = [[sql!(leftover, tenant, id, version), insert], activate(cx, id, version)];

@@ -19,6 +19,15 @@ pub(crate) fn lines(file: &[u8]) -> impl Iterator<Item = &[u8]> {
     without_mark(file).split(|&byte| byte == b'\n').filter(|line| !line.trim_ascii().is_empty())
 }
 
+fn file_key(url: &Url, limit: usize) -> String {
+    format!("declared:{}", hex::encode(Sha256::digest(format!("{limit} {url}"))))
+}
+
+/// The cache's key for the descriptor that covers a page.
+pub(super) fn descriptor_key(page: &Url) -> Option<String> {
+    Some(file_key(&page.join(Descriptor::PATH).ok()?, MAX_JSON_BYTES))
+}
+
 impl LiveReader<'_> {
     /// The descriptor of `page`'s origin. Most sites have none, and answer with a 404 or a page.
     pub(crate) async fn descriptor(&self, page: &Url, again: bool) -> Option<Descriptor> {
@@ -53,7 +62,7 @@ impl LiveReader<'_> {
     ) -> Result<String, Failure> {
         let file = SiteFile {
             url,
-            key: format!("declared:{}", hex::encode(Sha256::digest(format!("{limit} {url}")))),
+            key: file_key(url, limit),
             lane: String::new(),
             fresh_for: FRESH_FOR,
             kept_for: RETENTION,
@@ -63,11 +72,12 @@ impl LiveReader<'_> {
             if purpose == FetchPurpose::Descriptor { Reach::OwnHost } else { Reach::Anywhere };
         let fetch = async {
             match self.bytes(purpose, url, reach, limit).await {
-                Err(failure) if says_there_is_none(&failure) => Ok(String::new()),
-                fetched => fetched.map(|bytes| json_text(&bytes)),
+                Err(failure) if says_there_is_none(&failure) => Ok(Some(String::new())),
+                fetched => fetched.map(|bytes| Some(json_text(&bytes))),
             }
         };
-        file.text(&self.cx.platform, self.cx.deadline, Box::pin(fetch)).await
+        let party = self.cx.requester().party.clone();
+        file.text_for(&self.cx.platform, self.cx.deadline, party, Box::pin(fetch)).await
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use http::header;
-use sitely_fetch::{Failure, FailureKind, FetchPurpose, FetchRequest, Fetched, Lane, Terms};
+use sitely_fetch::{Failure, FailureKind, FetchPurpose, FetchRequest, Fetched, Lane};
 use sitely_kv_adapters::after;
 use sitely_opensite::Picture;
 use url::Url;
@@ -43,9 +43,11 @@ impl<'r> LiveReader<'r> {
         Self { retries: false, ..self }
     }
 
-    /// Anyone may ask for a record, so these reads have a lane of their own.
+    /// Anyone may ask for a record, so these reads have lanes of their own.
     fn lane(&self, url: &Url) -> Lane {
-        self.cx.lane("records", url, None)
+        let [keyless, tenants] = self.cx.record_lanes();
+        let name = if self.cx.requester().party.is_keyless() { keyless } else { tenants };
+        self.cx.lane(&name, url, None)
     }
 
     pub(super) async fn fetch<T>(
@@ -55,8 +57,9 @@ impl<'r> LiveReader<'r> {
         read: impl AsyncFn(Fetched) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
         let (mut fetcher, lane) = (self.cx.fetcher(), |url: &Url| self.lane(url));
-        let mut terms = Terms::default().with_purpose(purpose).in_lane(&lane);
+        let mut terms = self.cx.terms().with_purpose(purpose).in_lane(&lane);
         terms.once = purpose != FetchPurpose::Page || !self.retries;
+        terms.is_bulk |= !self.retries;
         if purpose != FetchPurpose::Page {
             fetcher.deadline = after(self.cx.now(), SIDE_FETCH_TIME).min(fetcher.deadline);
         }
@@ -66,7 +69,7 @@ impl<'r> LiveReader<'r> {
     /// The sitemaps that the origin's robots.txt names.
     pub(crate) async fn sitemaps(&self, origin: &Url) -> Result<Vec<Url>, Failure> {
         let (lane, request) = (|url: &Url| self.lane(url), FetchRequest::new(origin, "*/*"));
-        self.cx.fetcher().sitemaps(Terms::default().in_lane(&lane), &request).await
+        self.cx.fetcher().sitemaps(self.cx.terms().in_lane(&lane), &request).await
     }
 
     /// The first `limit` bytes at `url`.

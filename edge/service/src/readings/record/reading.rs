@@ -1,17 +1,20 @@
 //! A page's record, as a [`Reading`]: when a stored one will do.
 
+use std::cell::Cell;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use sitely_fetch::{Failure, FailureKind};
-use sitely_kv_adapters::{Statement, elapsed};
+use sitely_fetch::{Failure, FailureKind, robots_key};
+use sitely_kv_adapters::{Statement, StoreError, elapsed};
+use sitely_opensite::Record;
 use url::Url;
 
 use super::LiveReader;
-use super::store::{self, StoredRecord};
+use super::declared::descriptor_key;
+use super::store::{self, Entry, StoredRecord};
 use crate::base::ApiError;
 use crate::context::Context;
-use crate::readings::through::{self, Reading, Served};
+use crate::readings::through::{self, Reading, RowOrigin, Served};
 
 /// What a walk or an eviction does to a record shows in the hot cache within this time.
 const MAX_HOT: Duration = Duration::from_secs(3600);
@@ -32,11 +35,23 @@ pub(crate) async fn serve(
     url: &Url,
     want: Want,
 ) -> Result<Served<StoredRecord>, ApiError> {
-    let reading = RecordReading { cx, url, want, key: store::hot_key(&store::key(cx, url)) };
+    let reading = RecordReading {
+        cx,
+        url,
+        want,
+        key: store::hot_key(&store::key(cx, url)),
+        record: Cell::new(None),
+    };
     let served = through::serve(cx, &reading).await;
     let served = served.map_err(|failure| cx.may_read_any_url().err().unwrap_or(failure.into()))?;
-    cx.journal.log("cached", served.cached);
-    cx.count(|usage| usage.cache_hits += i64::from(served.cached));
+    if want == Want::Now && served.origin == RowOrigin::Unsaved {
+        let message =
+            "the page was read, but the service's storage failed to save its record; try again";
+        return Err(ApiError::storage_unavailable(message));
+    }
+    let cached = served.origin == RowOrigin::Cache;
+    cx.journal.log("cached", cached);
+    cx.count(|usage| usage.cache_hits += i64::from(cached));
     Ok(served)
 }
 
@@ -45,6 +60,8 @@ struct RecordReading<'r> {
     url: &'r Url,
     want: Want,
     key: String,
+    /// From its fetch until it is stored.
+    record: Cell<Option<Record>>,
 }
 
 impl RecordReading<'_> {
@@ -72,6 +89,10 @@ impl Reading for RecordReading<'_> {
         row.refresh.min(elapsed(row.checked_at, self.cx.now()) + MAX_HOT)
     }
 
+    fn wants_new_fetch(&self) -> bool {
+        self.want == Want::Now
+    }
+
     fn is_fresh(&self, row: &StoredRecord) -> bool {
         self.accepts(row) && elapsed(row.checked_at, self.cx.now()) < row.refresh
     }
@@ -80,15 +101,30 @@ impl Reading for RecordReading<'_> {
         self.accepts(row)
     }
 
-    async fn fetch(
-        &self,
-        last: Option<&StoredRecord>,
-    ) -> Result<(StoredRecord, Vec<Statement>), Failure> {
+    fn site_files(&self) -> Vec<String> {
+        [robots_key(self.url)].into_iter().chain(descriptor_key(self.url)).collect()
+    }
+
+    async fn fetch(&self, last: Option<&StoredRecord>) -> Result<StoredRecord, Failure> {
         self.cx
             .may_read_any_url()
             .map_err(|refusal| refusal.into_failure(FailureKind::UrlRefused))?;
         let entry = LiveReader::new(self.cx).read(self.url, last, self.want == Want::Now).await?;
-        let statements = store::upsert(self.cx, std::slice::from_ref(&entry), false);
-        Ok((entry.stored, statements))
+        self.record.set(Some(entry.record));
+        Ok(entry.stored)
+    }
+
+    async fn store(
+        &self,
+        row: &StoredRecord,
+        _: &str,
+        began: Timestamp,
+    ) -> Result<bool, StoreError> {
+        let record = self.record.take().map_or_else(|| row.parse(), Ok)?;
+        let [upsert, evict] =
+            store::upsert(self.cx, &[Entry { record, stored: row.clone() }], false, began);
+        let is_stored = !self.cx.query(upsert).await?.is_empty();
+        self.cx.platform.ok_or_log(self.cx.query(evict).await);
+        Ok(is_stored)
     }
 }

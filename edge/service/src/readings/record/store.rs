@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use futures_util::future::join_all;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
@@ -10,7 +9,8 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use sitely_api::Deleted;
 use sitely_fetch::Validators;
-use sitely_kv_adapters::{Row, Statement, StoreError};
+use sitely_kv_adapters::cache::{forget, purge_note};
+use sitely_kv_adapters::{Statement, StoreError};
 use sitely_opensite::{Record, Status};
 use sitely_site::parse_url;
 use url::Url;
@@ -150,8 +150,14 @@ pub(crate) async fn find_cached(
     }
 }
 
-/// Writes entries over any older ones, and then evicts the oldest of the largest index until all fit.
-pub(crate) fn upsert(cx: &Context<'_>, entries: &[Entry], in_sitemap: bool) -> Vec<Statement> {
+/// Writes entries over any older ones, and then evicts the oldest of the largest index until all fit. An entry
+/// is left out if it has been deleted since its reading `began`.
+pub(crate) fn upsert(
+    cx: &Context<'_>,
+    entries: &[Entry],
+    in_sitemap: bool,
+    began: Timestamp,
+) -> [Statement; 2] {
     let row = |entry: &Entry| {
         let Entry { record, stored } = entry;
         let (summary, value) = (entry.summary(), json!(stored).to_string());
@@ -175,10 +181,11 @@ pub(crate) fn upsert(cx: &Context<'_>, entries: &[Entry], in_sitemap: bool) -> V
     let upsert = sql!(
             "INSERT INTO records (tenant_id, in_sitemap, written_at, key, host, canonical_key, listing, fetched_at, bytes, summary, value)
              SELECT ?1, ?2, ?3, value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, value ->> 5, value ->> 6, value ->> 7
-             FROM json_each(?4) WHERE true
+             FROM json_each(?4) WHERE NOT EXISTS (SELECT 1 FROM purges WHERE tenant_id = ?1
+                 AND scope = 'records of ' || (value ->> 1) AND url IN ('', value ->> 0) AND purged_at > ?5)
              ON CONFLICT (key) DO UPDATE SET in_sitemap = max(in_sitemap, ?2), written_at = ?3, canonical_key = excluded.canonical_key,
                  listing = excluded.listing, fetched_at = excluded.fetched_at, bytes = excluded.bytes, summary = excluded.summary, value = excluded.value
-             WHERE fetched_at <= excluded.fetched_at",
+             WHERE fetched_at <= excluded.fetched_at RETURNING 1",
         );
     // No row is under 512 bytes, so the limit looks at just enough of them, and at none while all fit.
     let evict = sql!(
@@ -190,24 +197,41 @@ pub(crate) fn upsert(cx: &Context<'_>, entries: &[Entry], in_sitemap: bool) -> V
              DELETE FROM records WHERE key IN (SELECT key FROM counted WHERE freed < (SELECT bytes FROM excess))",
         );
     let rows = entries.iter().map(row).collect::<Value>().to_string();
-    vec![
-        upsert.bind(&cx.tenant.id).bind(in_sitemap).bind(cx.now()).bind(rows),
+    [
+        upsert.bind(&cx.tenant.id).bind(in_sitemap).bind(cx.now()).bind(rows).bind(began),
         evict.bind(cx.settings.opensite.max_bytes as i64),
     ]
 }
 
-/// Deletes one URL's record, or some of one host's.
+/// Deletes some of a host's records, or that of one of its URLs.
 pub(crate) async fn delete(
     cx: &Context<'_>,
+    host: &str,
     url: Option<&Url>,
-    host: Option<&str>,
 ) -> Result<Deleted, StoreError> {
-    let delete = "DELETE FROM records WHERE key = ?1 OR key IN (SELECT key FROM records WHERE tenant_id = ?2 AND host = ?3 LIMIT ?4) RETURNING key";
-    let key = url.map(|url| key(cx, url));
-    let rows = cx.query(sql!(delete, key, &cx.tenant.id, host, MAX_DELETED_AT_ONCE as i64)).await?;
-    let forget = async |row: &Row| cx.platform.hot_cache.delete(&hot_key(row.text(0)?)).await;
-    join_all(rows.iter().map(forget)).await.into_iter().try_for_each(|deleted| deleted)?;
-    Ok(Deleted { deleted: rows.len(), more: rows.len() == MAX_DELETED_AT_ONCE })
+    let (tenant, own) = (&cx.tenant.id, url.map(|url| key(cx, url)));
+    let scope = format!("records of {host}");
+    cx.query(purge_note(&cx.platform, tenant, &scope, own.as_deref().unwrap_or_default())).await?;
+    let find = match &own {
+        Some(key) => sql!("SELECT key FROM records WHERE key = ?1", key),
+        None => sql!(
+            "SELECT key FROM records WHERE tenant_id = ?1 AND host = ?2 LIMIT ?3",
+            tenant,
+            host,
+            MAX_DELETED_AT_ONCE as i64
+        ),
+    };
+    let rows = cx.query(find).await?;
+    let keys = rows.iter().map(|row| row.text(0)).collect::<Result<Vec<_>, _>>()?;
+    cx.query(sql!(
+        "DELETE FROM records WHERE key IN (SELECT value FROM json_each(?1))",
+        json!(keys).to_string()
+    ))
+    .await?;
+    // This key may be in the hot cache alone.
+    let hot = own.as_deref().map_or_else(|| keys.clone(), |own| vec![own]);
+    forget(cx.platform.hot_cache.as_ref(), hot.into_iter().map(hot_key)).await?;
+    Ok(Deleted { deleted: keys.len(), more: keys.len() == MAX_DELETED_AT_ONCE })
 }
 
 /// Whoever asks by the canonical address must not learn the query of the link that someone pasted.

@@ -50,7 +50,7 @@ pub(crate) async fn extract(
     cx: &Context<'_>,
     target: &Target<'_>,
     known: Option<&Validators>,
-    waits_until_deadline: bool,
+    terms: Terms<'_>,
 ) -> Result<Live, Failed> {
     if cx.is_uploaded(target.site) {
         cx.may_read_any_url().map_err(|refusal| refusal.into_failure(FailureKind::UrlRefused))?;
@@ -66,8 +66,8 @@ pub(crate) async fn extract(
     };
     let mut request = page_request(target, &target.url, target.page.accept());
     request.validators = known;
-    let request = request.wait_until_deadline(waits_until_deadline);
-    let (read, url, validators) = fetch(cx, target.site, request, read).await?;
+    let request = request.wait_until_deadline(terms.is_bulk);
+    let (read, url, validators) = fetch(cx, target.site, terms, request, read).await?;
     let data = match read? {
         Read::Unchanged => None,
         Read::Settled(data) => Some(*data),
@@ -77,7 +77,7 @@ pub(crate) async fn extract(
                 match ended.progress() {
                     Ok(Progress::Data(data)) => break Some(data),
                     Ok(Progress::Fetch(follow_up)) => {
-                        let document = follow(cx, target, &follow_up).await;
+                        let document = follow(cx, target, terms, &follow_up).await;
                         was_cut_off |= document.is_err();
                         ended.supply(follow_up, document.map_err(|failure| failure.message));
                     }
@@ -108,14 +108,13 @@ pub(crate) fn page_request<'r>(
 async fn fetch<T>(
     cx: &Context<'_>,
     site: &Site,
+    terms: Terms<'_>,
     request: FetchRequest<'_>,
     read: impl AsyncFn(Fetched) -> Result<T, Failure>,
 ) -> Result<T, Failure> {
-    let (owner, mut terms) = (cx.owner_of(site), Terms::default());
+    let owner = cx.owner_of(site);
     let lane = |url: &Url| cx.lane(&owner.id, url, pace_of(site.rate_limit));
-    if !owner.is_root() {
-        terms.lane = Some(&lane);
-    }
+    let terms = if owner.is_root() { terms } else { terms.in_lane(&lane) };
     cx.fetcher()
         .fetch(terms, &FetchRequest { within: &|url| site.covers(url), ..request }, read)
         .await
@@ -136,6 +135,7 @@ async fn read_page<'t>(
 async fn follow(
     cx: &Context<'_>,
     target: &Target<'_>,
+    mut terms: Terms<'_>,
     follow_up: &FollowUp<'_>,
 ) -> Result<Document, Failure> {
     let read = async |fetched: Fetched| {
@@ -148,7 +148,9 @@ async fn follow(
             .map_or_else(|| reader.finish(), Err)
             .map_err(read_failure)
     };
-    fetch(cx, target.site, page_request(target, &follow_up.url, follow_up.accept()), read).await
+    (terms.continues, terms.was_good) = (true, false);
+    fetch(cx, target.site, terms, page_request(target, &follow_up.url, follow_up.accept()), read)
+        .await
 }
 
 async fn feed<B>(

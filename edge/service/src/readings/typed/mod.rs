@@ -1,5 +1,6 @@
 //! Typed extraction: the resources that a site package reads from a page.
 
+mod allowance;
 mod cursor;
 pub(crate) mod drift;
 mod envelope;
@@ -10,6 +11,7 @@ mod resolve;
 mod row;
 mod walk;
 
+pub(crate) use self::allowance::Allowance;
 pub(crate) use self::envelope::Extracted;
 pub(crate) use self::live::page_request;
 use self::page::Extraction;
@@ -23,6 +25,7 @@ use crate::context::Context;
 pub(crate) async fn extract<'c>(
     cx: &'c Context<'_>,
     request: &ExtractRequest,
+    allowance: &Allowance,
 ) -> Result<Extracted<'c>, ApiError> {
     let target = match resolve(cx, request).await? {
         Ok(target) => target,
@@ -35,8 +38,8 @@ pub(crate) async fn extract<'c>(
         return Err(ApiError::invalid_option(message));
     }
     let wanted = wanted_resources(&target, request)?;
-    let waits_until_deadline = request.waits_until_deadline || options.paginate;
-    let extraction = Extraction { cx, options, wanted, waits_until_deadline };
+    let is_bulk = request.is_in_batch || options.paginate;
+    let extraction = Extraction { cx, options, wanted, is_bulk, allowance };
     let mut extracted = match walk::walk(&extraction, &target, max_pages).await {
         Ok(walk) => Extracted::holding(&target, walk, options),
         Err(unserved) => Extracted::failed(&target, unserved, cx.now()),

@@ -1,27 +1,34 @@
 //! One page of a typed extraction, as a [`Reading`]: when its row is fresh, and when a stale one will do.
 
+use std::cell::Cell;
 use std::time::Duration;
 
+use futures_util::future::join;
 use jiff::Timestamp;
 use serde_json::value::to_raw_value;
 use sha2::{Digest, Sha256};
 use sitely_api::ExtractOptions;
-use sitely_fetch::{Failure, FailureKind};
-use sitely_kv_adapters::{CacheEntry, Statement, elapsed};
+use sitely_fetch::{Failure, FailureKind, robots_key};
+use sitely_kv_adapters::{CacheEntry, Statement, StoreError, elapsed};
 use sitely_site::{PageData, Resource, Target};
 
-use super::drift;
+use super::allowance::Allowance;
+use super::drift::{self, Sample};
 use super::live::{self, Live};
 use super::row::{self, CacheRow, CachedPage, Content, NOT_FOUND_TTL};
 use crate::context::Context;
-use crate::readings::through::{self, Reading, Served};
+use crate::readings::through::{self, Reading, RowOrigin, Served};
+
+/// D1's 2,000,000, less the row's URLs and its other columns.
+const MAX_ROW_BYTES: usize = 1_950_000;
 
 /// A request, resolved: what all the pages of its walk share.
 pub(super) struct Extraction<'e> {
     pub(super) cx: &'e Context<'e>,
     pub(super) options: &'e ExtractOptions,
     pub(super) wanted: Vec<&'e Resource>,
-    pub(super) waits_until_deadline: bool,
+    pub(super) is_bulk: bool,
+    pub(super) allowance: &'e Allowance,
 }
 
 /// A page's data, and where it came from.
@@ -46,9 +53,15 @@ impl From<Failure> for Unserved {
 
 impl Extraction<'_> {
     pub(super) async fn serve(&self, target: &Target<'_>) -> Result<ServedPage, Unserved> {
-        let reading = PageReading { extraction: self, target, entry: row::entry(self.cx, target) };
-        let Served { row: CacheRow { extracted_at, content }, cached, stale } =
+        let reading = PageReading {
+            extraction: self,
+            target,
+            entry: row::entry(self.cx, target),
+            sample: Cell::new(None),
+        };
+        let Served { row: CacheRow { extracted_at, content }, origin, stale } =
             through::serve(self.cx, &reading).await?;
+        let cached = origin == RowOrigin::Cache;
         match (content, stale) {
             (Content::NotFound(failure), _) => Err(failure.into()),
             (_, Some(failure)) if !self.options.accept_stale => {
@@ -68,6 +81,8 @@ struct PageReading<'r> {
     extraction: &'r Extraction<'r>,
     target: &'r Target<'r>,
     entry: CacheEntry<'r>,
+    /// From its fetch until it is stored beside the row.
+    sample: Cell<Option<Sample>>,
 }
 
 impl Reading for PageReading<'_> {
@@ -89,6 +104,10 @@ impl Reading for PageReading<'_> {
         row.retention(self.target.page, Duration::ZERO).hot
     }
 
+    fn wants_new_fetch(&self) -> bool {
+        self.extraction.options.fresh
+    }
+
     fn is_fresh(&self, row: &CacheRow) -> bool {
         let Extraction { cx, options, .. } = self.extraction;
         let max_age =
@@ -105,32 +124,54 @@ impl Reading for PageReading<'_> {
             && elapsed(row.extracted_at, cx.now()) < max_age
     }
 
-    async fn fetch(&self, last: Option<&CacheRow>) -> Result<(CacheRow, Vec<Statement>), Failure> {
-        let cx = self.extraction.cx;
+    fn site_files(&self) -> Vec<String> {
+        vec![robots_key(&self.target.url)]
+    }
+
+    async fn fetch(&self, last: Option<&CacheRow>) -> Result<CacheRow, Failure> {
         let content = match self.extract(last.and_then(CacheRow::page)).await {
             Ok(page) => Content::Page(Box::new(page)),
             // A page that is gone replaces its row, so that it is not served stale.
             Err(failure) if failure.kind == FailureKind::NotFound => Content::NotFound(failure),
-            Err(failure) => return Err(failure),
+            Err(failure) => {
+                self.observe().await;
+                return Err(failure);
+            }
         };
-        let row = CacheRow { extracted_at: cx.now(), content };
-        let json = serde_json::to_string(&row).unwrap_or_default();
-        let upsert =
-            self.entry.upsert(&json, row.retention(self.target.page, cx.settings.stale_grace));
-        Ok((row, vec![upsert]))
+        Ok(CacheRow { extracted_at: self.extraction.cx.now(), content })
+    }
+
+    async fn store(
+        &self,
+        row: &CacheRow,
+        json: &str,
+        began: Timestamp,
+    ) -> Result<bool, StoreError> {
+        let cx = self.extraction.cx;
+        let retention = row.retention(self.target.page, cx.settings.stale_grace);
+        join(self.entry.store(json, retention, &cx.tenant.id, began), self.observe()).await.0
     }
 }
 
 impl PageReading<'_> {
+    async fn observe(&self) {
+        if let Some(sample) = self.sample.take() {
+            let cx = self.extraction.cx;
+            cx.journal.timed("drift", Box::pin(drift::observe(cx, self.target, &sample))).await;
+        }
+    }
+
     /// A 304 renews the `last` page.
     async fn extract(&self, last: Option<&CachedPage>) -> Result<CachedPage, Failure> {
-        let (&Extraction { cx, waits_until_deadline, .. }, target) = (self.extraction, self.target);
+        let (&Extraction { cx, is_bulk, .. }, target) = (self.extraction, self.target);
         cx.count(|usage| usage.live_fetches += 1);
+        let mut terms = cx.terms();
+        (terms.is_bulk, terms.was_good) = (is_bulk, last.is_some());
         // That a page is unchanged says nothing of its follow-ups.
         let last = last.filter(|_| !target.page.has_follow_ups());
         let known = last.and_then(|last| last.validators.as_ref());
-        let live = live::extract(cx, target, known, waits_until_deadline).await;
-        cx.journal.timed("drift", Box::pin(drift::observe(cx, target, &live))).await;
+        let live = live::extract(cx, target, known, terms).await;
+        self.sample.set(Sample::of(target, &live));
         let Live { data, url, validators } = live.map_err(|failed| failed.failure)?;
         let Some(data) = data else {
             return last.cloned().ok_or_else(through::unexpected_not_modified);
@@ -161,9 +202,16 @@ fn to_cached(page: PageData, max_bytes: usize) -> Result<CachedPage, Failure> {
         .iter()
         .fold(Sha256::new(), |digest, (_, json)| digest.chain_update(json.get()))
         .finalize();
+    let fields = to_raw_value(&page.fields).map_err(unwritable)?;
+    if bytes + fields.get().len() > MAX_ROW_BYTES {
+        let message = format_args!(
+            "the result and the reports on its fields have more than the limit of {MAX_ROW_BYTES} bytes"
+        );
+        return Err(Failure::new(FailureKind::LimitExceeded, message));
+    }
     Ok(CachedPage {
         resources,
-        fields: to_raw_value(&page.fields).map_err(unwritable)?,
+        fields,
         digest: hex::encode(&digest[..16]),
         validators: None,
         redirected_to: None,

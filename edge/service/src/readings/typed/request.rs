@@ -9,8 +9,7 @@ use crate::base::{ApiError, input};
 pub(crate) struct ExtractRequest {
     pub(super) address: Address,
     pub(super) options: ExtractOptions,
-    /// Whether it waits that long for a busy host, as a batch's entries do.
-    pub(super) waits_until_deadline: bool,
+    pub(super) is_in_batch: bool,
 }
 
 pub(super) enum Address {
@@ -24,7 +23,7 @@ impl ExtractRequest {
         let url = params.remove("url").unwrap_or_default();
         match params.keys().next() {
             Some(unknown) => Err(input::unknown_option(unknown, true)),
-            None => Ok(Self { address: Address::Url(url), options, waits_until_deadline: false }),
+            None => Ok(Self { address: Address::Url(url), options, is_in_batch: false }),
         }
     }
 
@@ -37,7 +36,7 @@ impl ExtractRequest {
     ) -> Result<Self, ApiError> {
         let (options, params) = options_in(query)?;
         let address = Address::Resource { site, resource, params, version };
-        Ok(Self { address, options, waits_until_deadline: false })
+        Ok(Self { address, options, is_in_batch: false })
     }
 
     /// An entry's options stand beside its address, or under `options`.
@@ -59,7 +58,7 @@ impl ExtractRequest {
         };
         match rest.keys().next() {
             Some(unknown) => Err(input::unknown_option(unknown, false)),
-            None => Ok(Self { address, options, waits_until_deadline: true }),
+            None => Ok(Self { address, options, is_in_batch: true }),
         }
     }
 }

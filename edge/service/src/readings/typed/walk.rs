@@ -58,7 +58,10 @@ pub(super) async fn walk(
             Some(Ok(target)) if elapsed(cx.now(), cx.deadline) < MIN_TIME_FOR_A_PAGE => {
                 break (StoppedBy::Time, Some(target.url), None);
             }
-            Some(Ok(target)) => target,
+            Some(Ok(target)) => match extraction.allowance.take_page() {
+                Ok(()) => target,
+                Err(stopped_by) => break (stopped_by, Some(target.url), None),
+            },
         };
         let served = match extraction.serve(&target).await {
             Ok(served) => served,
@@ -72,6 +75,7 @@ pub(super) async fn walk(
         if size(&merged.page) + size(&served.page) > cx.settings.max_result_bytes {
             break (StoppedBy::Size, Some(target.url), None);
         }
+        extraction.allowance.take_bytes(size(&served.page));
         leave_marks(&mut trail, &target, &served.page);
         merge(&mut merged, served);
         pages += 1;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use sitely_api::WalkReport;
 use sitely_fetch::{Failure, FailureKind, FetchPurpose};
-use sitely_kv_adapters::{StoreError, elapsed};
+use sitely_kv_adapters::{Statement, StoreError, elapsed};
 use sitely_opensite::{Descriptor, Record, Sitemap};
 use sitely_site::parse_url;
 use url::Url;
@@ -46,6 +46,10 @@ impl ItemReader<'_> {
             sitemaps.extend(origin.join("/sitemap.xml"));
         }
         Ok(sitemaps)
+    }
+
+    fn upsert(&self, entries: &[Entry]) -> Vec<Statement> {
+        store::upsert(self.reader.cx, entries, true, self.reader.cx.started).into()
     }
 
     async fn download(&mut self, item: &Item) -> Result<Vec<u8>, Failure> {
@@ -114,7 +118,7 @@ impl ItemReader<'_> {
             Ok(entry) => entry,
             Err(failure) => return Ok(Err(failure)),
         };
-        queue.complete(item, store::upsert(self.reader.cx, &[entry], true)).await?;
+        queue.complete(item, self.upsert(&[entry])).await?;
         self.report.pages_read += 1;
         Ok(Ok(()))
     }
@@ -149,10 +153,7 @@ impl ItemReader<'_> {
             entry.stored.has_tags = false;
             (bytes, taken) = (bytes + entry.stored.record.get().len(), taken + 1);
             if bytes > IMPORT_BYTES {
-                self.reader
-                    .cx
-                    .batch(store::upsert(self.reader.cx, &std::mem::take(&mut entries), true))
-                    .await?;
+                self.reader.cx.batch(self.upsert(&std::mem::take(&mut entries))).await?;
                 bytes = entry.stored.record.get().len();
             }
             entries.push(entry);
@@ -164,7 +165,7 @@ impl ItemReader<'_> {
             }
         }
         self.report.records_declared += taken;
-        queue.complete(item, store::upsert(self.reader.cx, &entries, true)).await.map(Ok)
+        queue.complete(item, self.upsert(&entries)).await.map(Ok)
     }
 }
 

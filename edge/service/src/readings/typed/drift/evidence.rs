@@ -18,6 +18,9 @@ pub(super) struct Evidence {
     steps: [f64; 2],
     threshold: f64,
     sum: f64,
+    /// The same test the other way round: for "healthy" against "broken". It stops at the threshold, so
+    /// that a long healthy past is soon forgotten.
+    sum_for_health: f64,
     /// The samples since the sum was last zero, and how many of them had the field.
     pub(super) run: (usize, usize),
 }
@@ -31,12 +34,15 @@ impl Evidence {
             steps,
             threshold: (SAMPLES_PER_FALSE_ALARM * watched as f64).ln(),
             sum: 0.0,
+            sum_for_health: 0.0,
             run: (0, 0),
         }
     }
 
     pub(super) fn add(&mut self, is_present: bool) {
         self.sum = (self.sum + self.steps[usize::from(is_present)]).max(0.0);
+        self.sum_for_health =
+            (self.sum_for_health - self.steps[usize::from(is_present)]).clamp(0.0, self.threshold);
         self.run = if self.sum == 0.0 {
             (0, 0)
         } else {
@@ -46,6 +52,15 @@ impl Evidence {
 
     pub(super) fn is_enough(&self) -> bool {
         self.sum >= self.threshold
+    }
+
+    /// Whether it is enough to back another caller's.
+    pub(super) fn is_support(&self) -> bool {
+        self.sum >= self.threshold / 3.0
+    }
+
+    pub(super) fn shows_recovery(&self) -> bool {
+        self.sum_for_health >= self.threshold
     }
 }
 

@@ -3,12 +3,16 @@
 mod evidence;
 mod fixtures;
 pub(crate) mod rounds;
+mod sample;
 mod samples;
 mod survey;
 mod suspicion;
+mod verdict;
 pub(crate) mod webhook;
 
 pub(crate) use self::fixtures::groups as fixture_groups;
-pub(crate) use self::samples::{check_fixtures, observe, sweep};
+pub(crate) use self::sample::Sample;
+pub(crate) use self::samples::sweep;
 pub(crate) use self::survey::survey;
 pub(crate) use self::suspicion::{clear, origin_of};
+pub(crate) use self::verdict::{check_fixtures, observe};

@@ -55,8 +55,8 @@ impl Round {
     /// Schedules the next of its `steps`, or the next round.
     pub(crate) fn advance(&self, cx: &Context<'_>, steps: usize) -> Statement {
         if self.position + 1 < steps {
-            let next = "UPDATE drift_rounds SET position = position + 1, due_at = ?3 WHERE tenant_id = ?1 AND package = ?2";
-            return sql!(next, &self.tenant, &self.package, cx.now());
+            let next = "UPDATE drift_rounds SET position = ?4, due_at = ?3 WHERE tenant_id = ?1 AND package = ?2";
+            return sql!(next, &self.tenant, &self.package, cx.now(), self.position as i64 + 1);
         }
         let end = "UPDATE drift_rounds SET position = 0, ended_at = ?3, due_at = ?4 WHERE tenant_id = ?1 AND package = ?2";
         sql!(end, &self.tenant, &self.package, cx.now(), after(cx.now(), EVERY))

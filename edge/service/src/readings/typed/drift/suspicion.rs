@@ -16,9 +16,27 @@ pub(crate) fn origin_of(target: &Target<'_>) -> Option<String> {
     target.site.family.then(|| target.site.origin_for(&target.url)).flatten()
 }
 
-pub(super) fn is_suspected(cx: &Context<'_>, target: &Target<'_>, field: &str) -> bool {
+pub(super) fn suspected_fields<'c>(cx: &'c Context<'_>, target: &Target<'_>) -> Vec<&'c str> {
     let (standing, origin) = (cx.standing(target.site), origin_of(target));
-    standing.suspicions_of(origin.as_deref()).any(|known| known.field == field)
+    standing.suspicions_of(origin.as_deref()).map(|known| known.field.as_str()).collect()
+}
+
+/// Ends the suspicion of a field that is healthy again. `forget` deletes the samples that raised it.
+pub(super) async fn lapse(
+    cx: &Context<'_>,
+    target: &Target<'_>,
+    field: &str,
+    forget: Statement,
+) -> Result<(), StoreError> {
+    let (site, origin) = (target.site, origin_of(target).unwrap_or_default());
+    let delete = "DELETE FROM drift_suspicions WHERE tenant_id = ?1 AND digest = ?2 AND origin = ?3 AND field = ?4";
+    let delete = sql!(delete, &cx.owner_of(site).id, hex::encode(site.digest), origin, field);
+    cx.change_snapshot(vec![delete, forget]).await?;
+    let lapsed = json!({"package": site.id, "field": field});
+    let line =
+        json!({"level": "info", "requestId": *cx.platform.request_id, "driftLapsed": lapsed});
+    cx.platform.runtime.log(&line.to_string());
+    Ok(())
 }
 
 /// For a field that is not suspected yet.

@@ -1,16 +1,23 @@
 //! The service on a real host, seen as a client sees it.
 
+mod answer;
+mod member;
+
+use std::io::Write;
+use std::net::TcpStream;
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use ureq::http::{HeaderMap, Request};
+use ureq::http::Request;
 use xtask::Host;
 use xtask::build::{self, Recipe};
 use xtask::server::{Launch, Server, client};
 
+pub use self::answer::Answer;
+pub use self::member::Member;
 use crate::openapi::check_answer;
 use crate::origin::Origin;
 
@@ -53,7 +60,7 @@ pub struct Deployment {
     /// Whether each answer is held against the OpenAPI document.
     pub checks_answers: bool,
     server: Option<Server>,
-    state: TempDir,
+    state: Arc<TempDir>,
 }
 
 impl Deployment {
@@ -79,7 +86,7 @@ impl Deployment {
 
     /// The same, for a build other than today's.
     pub fn stopped_with(host: Host, build: PathBuf) -> Self {
-        let (origin, state) = (Origin::start(), TempDir::new().unwrap());
+        let (origin, state) = (Origin::start(), Arc::new(TempDir::new().unwrap()));
         let mut launch = Launch::new(host, build, state.path().to_owned());
         launch.log = Some(state.path().join("host.log"));
         launch.settings = [
@@ -101,6 +108,19 @@ impl Deployment {
             checks_answers: false,
             server: None,
             state,
+        }
+    }
+
+    /// Starts another process on the same stores.
+    pub fn twin(&self) -> Self {
+        Self {
+            host: self.host,
+            origin: self.origin.clone(),
+            key: self.key.clone(),
+            launch: self.launch.clone(),
+            checks_answers: self.checks_answers,
+            server: Some(self.launch.start().unwrap()),
+            state: Arc::clone(&self.state),
         }
     }
 
@@ -160,6 +180,31 @@ impl Deployment {
 
     pub fn state(&self) -> &std::path::Path {
         self.state.path()
+    }
+
+    /// The SQLite file that is the database. Workers have none that can be opened.
+    pub fn database_file(&self) -> PathBuf {
+        self.state().join(if self.host == Host::Spin { "sqlite_db.db" } else { "sitely.db" })
+    }
+
+    /// One series of `GET /v1/admin/metrics`, such as `stored_bytes{store="cache"}`.
+    #[track_caller]
+    pub fn metric(&self, series: &str) -> f64 {
+        let (answer, name) =
+            (self.admin("GET", "/v1/admin/metrics", ""), format!("sitely_{series} "));
+        let value = answer.text().lines().find_map(|line| line.strip_prefix(&name));
+        value.map_or(0.0, |value| value.parse().unwrap())
+    }
+
+    /// Sends a GET, and leaves its answer unread. Dropping the connection hangs up.
+    pub fn begin(&self, path: &str, key: &str) -> TcpStream {
+        let address = self.url().trim_start_matches("http://");
+        let mut connection = TcpStream::connect(address).unwrap();
+        let head = format!(
+            "GET {path} HTTP/1.1\r\nhost: {address}\r\nauthorization: Bearer {key}\r\n\r\n"
+        );
+        connection.write_all(head.as_bytes()).unwrap();
+        connection
     }
 
     /// `GET /v1/extract`. `options` is empty or starts with `&`.
@@ -254,71 +299,13 @@ impl Deployment {
     }
 }
 
-/// A consumer of one tenant, or of the root.
-#[derive(Clone)]
-pub struct Member<'s> {
-    pub service: &'s Deployment,
-    /// Empty, or `/t/<tenant>`.
-    pub prefix: String,
-    pub key: String,
-    pub key_id: String,
-    pub secret: String,
-}
-
-impl Deployment {
-    /// A new consumer at the root, who knows the operator's secret.
-    pub fn member(&self) -> Member<'_> {
-        Member::sign_up(self, String::new(), ADMIN_SECRET.to_owned())
-    }
-
-    /// A new tenant's first consumer, who knows that tenant's secret.
-    pub fn tenant(&self, settings: &Value) -> Member<'_> {
-        let made = self.admin("POST", "/v1/admin/tenants", &settings.to_string());
-        assert_eq!(made.status, 201, "{made:?}");
-        Member::sign_up(self, format!("/t/{}", made.field("id")), made.field("adminSecret"))
-    }
-}
-
-impl<'s> Member<'s> {
-    pub fn sign_up(service: &'s Deployment, prefix: String, secret: String) -> Self {
-        let made = service.send(
-            "POST",
-            &format!("{prefix}/v1/auth/signup"),
-            &[("x-admin-secret", &secret)],
-            r#"{"email": "member@example.com"}"#,
-        );
-        Self { service, prefix, key: made.field("apiKey"), key_id: made.field("keyId"), secret }
-    }
-
-    pub fn call(&self, method: &str, path: &str, body: &str) -> Answer {
-        self.service.send(
-            method,
-            &format!("{}{path}", self.prefix),
-            &[("authorization", &format!("Bearer {}", self.key))],
-            body,
-        )
-    }
-
-    pub fn get(&self, path: &str) -> Answer {
-        self.call("GET", path, "")
-    }
-
-    pub fn extract(&self, url: &str, options: &str) -> Answer {
-        self.get(&format!("/v1/extract?url={}{options}", encode(url)))
-    }
-
-    pub fn admin(&self, method: &str, path: &str, body: &str) -> Answer {
-        let headers =
-            [("authorization", &*format!("Bearer {}", self.key)), ("x-admin-secret", &self.secret)];
-        self.service.send(method, &format!("{}{path}", self.prefix), &headers, body)
-    }
-
-    /// The path and query of a signed URL.
-    pub fn sign(&self, path: &str, seconds: u64) -> String {
-        let url = self
-            .call("POST", "/v1/auth/sign", &json!({"path": path, "expiresIn": seconds}).to_string())
-            .field("url");
-        url.strip_prefix(self.service.url()).unwrap().to_owned()
+/// The tests' Worker logs each breach of a limit that only Cloudflare enforces.
+impl Drop for Deployment {
+    fn drop(&mut self) {
+        if self.server.take().is_some() && !std::thread::panicking() {
+            let log = self.log();
+            assert_eq!(log.lines().find(|line| line.contains("production limit breached")), None);
+        }
     }
 }
 
@@ -328,87 +315,4 @@ fn own((name, value): (&str, &str)) -> (String, String) {
 
 pub fn encode(text: &str) -> String {
     url::form_urlencoded::byte_serialize(text.as_bytes()).collect()
-}
-
-#[derive(Debug)]
-pub struct Answer {
-    pub status: u16,
-    pub headers: HeaderMap,
-    /// A body that is not JSON is a string here.
-    pub json: Value,
-}
-
-impl Answer {
-    pub fn header(&self, name: &str) -> &str {
-        self.headers.get(name).map_or("", |value| value.to_str().unwrap())
-    }
-
-    /// The body of a 200.
-    #[track_caller]
-    pub fn ok(&self) -> &Value {
-        assert_eq!(self.status, 200, "{:.600}", self.json.to_string());
-        &self.json
-    }
-
-    #[track_caller]
-    pub fn field(&self, name: &str) -> String {
-        self.json[name].as_str().unwrap_or_else(|| panic!("{} has no {name}", self.json)).to_owned()
-    }
-
-    /// A body that is not JSON.
-    pub fn text(&self) -> &str {
-        self.json.as_str().unwrap()
-    }
-
-    /// The data of a `success`.
-    #[track_caller]
-    pub fn data(&self) -> &Value {
-        assert_eq!(
-            (self.status, &self.json["status"]),
-            (200, &json!("success")),
-            "{:.600}",
-            self.json.to_string()
-        );
-        &self.json["data"]
-    }
-
-    /// Whether a `success` came from the cache.
-    #[track_caller]
-    pub fn cached(&self) -> bool {
-        self.data();
-        self.json["cached"].as_bool().unwrap()
-    }
-
-    /// Asserts an error's HTTP status and kind, and a part of its message.
-    #[track_caller]
-    pub fn assert_error(&self, http_status: u16, kind: &str, mentions: &str) {
-        let error = &self.json["error"];
-        assert_eq!(
-            (self.status, &error["kind"]),
-            (http_status, &json!(kind)),
-            "{:.600}",
-            self.json.to_string()
-        );
-        assert!(
-            error["message"].as_str().unwrap().contains(mentions),
-            "{error} does not mention {mentions:?}"
-        );
-    }
-
-    /// Asserts an envelope with no data.
-    #[track_caller]
-    pub fn assert_failure(&self, status: &str, kind: &str, mentions: &str) {
-        let http_status = match status {
-            "no_matching_site" => 404,
-            "rate_limited" => 429,
-            _ => 200,
-        };
-        self.assert_error(http_status, kind, mentions);
-        assert_eq!(
-            (&self.json["status"], self.json.get("data")),
-            (&json!(status), Some(&Value::Null)),
-            "{}",
-            self.json
-        );
-    }
 }

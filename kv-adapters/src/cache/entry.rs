@@ -1,13 +1,14 @@
-//! The two cache layers, as one store of JSON rows. Neither can fail a request: a fault is logged,
-//! and counts as a miss.
+//! One row, in both layers. Neither can fail a request: a fault is logged, and counts as a miss.
 
 use std::time::Duration;
 
-use futures_util::future::{join, try_join_all};
+use futures_util::future::join;
 use jiff::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::purges::{forget, purge_note};
+use super::size::ROW_OVERHEAD_BYTES;
 use crate::{Platform, Statement, StoreError, after, elapsed};
 
 /// One row's place in both layers.
@@ -62,40 +63,58 @@ impl CacheEntry<'_> {
     /// # Errors
     /// A layer fails, and may still hold a row.
     pub async fn purge(&self, limit: usize) -> Result<usize, StoreError> {
-        let find = Statement::new(if self.url.is_empty() {
-            "SELECT key FROM cache_rows WHERE tenant_id = ?1 AND package = ?2 AND url > ?3 LIMIT ?4"
-        } else {
-            "SELECT key FROM cache_rows WHERE tenant_id = ?1 AND package = ?2 AND url = ?3 LIMIT ?4"
-        });
         let Platform { database, hot_cache, .. } = self.platform;
+        database.query(purge_note(self.platform, self.tenant, self.package, self.url)).await?;
+        let find = Statement::new(
+            "SELECT key FROM cache_rows INDEXED BY cache_rows_in_brief
+             WHERE expires_at > 0 AND tenant_id = ?1 AND package = ?2 AND ?3 IN ('', url) LIMIT ?4",
+        );
         let rows = database
             .query(find.bind(self.tenant).bind(self.package).bind(self.url).bind(limit as i64))
             .await?;
         let keys = rows.iter().map(|row| row.text(0)).collect::<Result<Vec<_>, _>>()?;
-        // The hot layer first, since only the database can say what it holds. This key may be there alone.
-        let own = Some(self.key.as_str()).filter(|key| !key.is_empty() && !keys.contains(key));
-        try_join_all(keys.iter().copied().chain(own).map(|key| hot_cache.delete(key))).await?;
+        // The database first, or a read in between would copy its row to the hot layer again.
         let delete =
             Statement::new("DELETE FROM cache_rows WHERE key IN (SELECT value FROM json_each(?1))");
-        database.query(delete.bind(serde_json::json!(keys).to_string())).await.map(|_| keys.len())
+        database.query(delete.bind(serde_json::json!(keys).to_string())).await?;
+        // This key may be in the hot layer alone.
+        let own = Some(self.key.as_str()).filter(|key| !key.is_empty() && !keys.contains(key));
+        forget(hot_cache.as_ref(), keys.iter().copied().chain(own)).await.map(|()| keys.len())
     }
 
     /// Writes both layers. It waits for both, since either may hold the row that this one replaces.
     pub async fn write(&self, row: &impl Serialize, retention: Retention) {
         let Ok(text) = serde_json::to_string(row) else { return };
-        let upsert = self.platform.database.query(self.upsert(&text, retention));
-        let ((), cold) = join(self.put_hot(text, retention), upsert).await;
-        self.platform.ok_or_log(cold);
+        let stored = self.store(&text, retention, "", retention.since);
+        let ((), stored) = join(self.put_hot(text.clone(), retention), stored).await;
+        self.platform.ok_or_log(stored);
     }
 
-    /// The statement that stores a row's JSON in the database, unless a later row is there.
-    pub fn upsert(&self, json: &str, retention: Retention) -> Statement {
-        let upsert = Statement::new(
-            "INSERT INTO cache_rows (key, tenant_id, package, url, written_at, expires_at, value) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
-             ON CONFLICT (key) DO UPDATE SET written_at = ?5, expires_at = ?6, value = ?7 WHERE written_at <= ?5",
+    /// Stores a row's JSON in the database, in this tenant's `share`. False if a later row is there, or the
+    /// page has been purged since its fetch `began`.
+    ///
+    /// # Errors
+    /// The database fails.
+    pub async fn store(
+        &self,
+        json: &str,
+        retention: Retention,
+        share: &str,
+        began: Timestamp,
+    ) -> Result<bool, StoreError> {
+        let insert = Statement::new(
+            "INSERT OR REPLACE INTO cache_rows (rowid, key, tenant_id, package, url, written_at, expires_at, value, share)
+             SELECT max(position, (SELECT coalesce(max(rowid), 0) FROM cache_rows)) + CAST(?9 AS INTEGER), ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8
+             FROM cache_size
+             WHERE NOT EXISTS (SELECT 1 FROM cache_rows WHERE key = ?1 AND written_at > ?5)
+             AND NOT EXISTS (SELECT 1 FROM purges WHERE tenant_id = ?2 AND scope = ?3 AND url IN ('', ?4) AND purged_at > ?10)
+             RETURNING 1",
         );
-        let upsert = upsert.bind(&self.key).bind(self.tenant).bind(self.package).bind(self.url);
-        upsert.bind(retention.since).bind(after(retention.since, retention.cold)).bind(json)
+        let bytes = (json.len() + 2 * self.url.len()) as i64 + ROW_OVERHEAD_BYTES;
+        let insert = insert.bind(&self.key).bind(self.tenant).bind(self.package).bind(self.url);
+        let insert = insert.bind(retention.since).bind(after(retention.since, retention.cold));
+        let insert = insert.bind(json).bind(share).bind(bytes).bind(began);
+        Ok(!self.platform.database.query(insert).await?.is_empty())
     }
 
     /// Copies a row from the database to the hot layer, in the background where there is one.
@@ -115,18 +134,4 @@ impl CacheEntry<'_> {
             |error| StoreError::database(format_args!("a cache row cannot be read: {error}"));
         self.platform.ok_or_log(serde_json::from_str(text).map_err(unreadable))
     }
-}
-
-/// Deletes up to `limit` rows that have expired from the database, and says how many.
-///
-/// # Errors
-/// The database fails.
-#[doc(hidden)]
-pub async fn sweep_cache_rows(platform: &Platform, limit: usize) -> Result<usize, StoreError> {
-    let delete = "DELETE FROM cache_rows WHERE key IN (SELECT key FROM cache_rows WHERE expires_at <= ?1 LIMIT ?2) RETURNING 1";
-    Ok(platform
-        .database
-        .query(Statement::new(delete).bind(platform.runtime.now()).bind(limit as i64))
-        .await?
-        .len())
 }

@@ -1,0 +1,74 @@
+//! Calls to a running service.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use reqwest::{Client, Method};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::local;
+use super::transport::HttpClient;
+
+const TIME: Duration = Duration::from_secs(60);
+
+pub(crate) struct Remote {
+    /// Without a trailing slash.
+    pub(crate) url: String,
+    pub(crate) key: Option<String>,
+    admin_secret: Option<String>,
+    client: Client,
+}
+
+impl Remote {
+    pub(crate) fn new(
+        typed_url: &str,
+        key: Option<&str>,
+        admin_secret: Option<&str>,
+    ) -> Result<Self> {
+        let url = local::typed_url(typed_url)?.as_str().trim_end_matches('/').to_owned();
+        let [key, admin_secret] =
+            [key, admin_secret].map(|text| text.map(|text| text.trim().to_owned()));
+        Ok(Self { url, key, admin_secret, client: HttpClient::new()?.open })
+    }
+
+    /// The answer's status and JSON, which is null if it has none.
+    pub(crate) async fn send(
+        &self,
+        method: Method,
+        path: &str,
+        body: Vec<u8>,
+    ) -> Result<(reqwest::StatusCode, Value)> {
+        let mut request = self.client.request(method, format!("{}{path}", self.url)).timeout(TIME);
+        if let Some(key) = &self.key {
+            request = request.bearer_auth(key);
+        }
+        if let Some(secret) = &self.admin_secret {
+            request = request.header("x-admin-secret", secret);
+        }
+        let sent = request.header("content-type", "application/json").body(body).send().await;
+        let response = sent.with_context(|| format!("cannot reach {}", self.url))?;
+        Ok((
+            response.status(),
+            serde_json::from_slice(&response.bytes().await?).unwrap_or_default(),
+        ))
+    }
+
+    /// An answer that is a success, and a `T`.
+    pub(crate) async fn call<T: DeserializeOwned>(
+        &self,
+        method: Method,
+        path: &str,
+        body: Vec<u8>,
+    ) -> Result<T> {
+        let (status, answer) = self.send(method, path, body).await?;
+        match T::deserialize(&answer) {
+            Ok(expected) if status.is_success() => Ok(expected),
+            _ => {
+                let why =
+                    answer["error"]["message"].as_str().unwrap_or("it does not look like sitely");
+                bail!("{} answered {status}: {why}", self.url)
+            }
+        }
+    }
+}
