@@ -49,9 +49,10 @@ pub(crate) fn run() -> Result<()> {
                 .args(["--", "-D", "warnings"]),
         )?;
     }
-    // This builds the Worker as a deploy does. The tests build the rest.
+    // This builds the Worker as a deploy does, starting from the user's own Rust. The tests build the rest.
     run_to_stdout(
-        toolchain
+        Toolchain::default()
+            .with_node()?
             .wrangler()?
             .args(["deploy", "--dry-run", "--outdir"])
             .arg(target_dir().join("dry-run")),

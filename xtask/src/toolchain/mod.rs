@@ -145,6 +145,9 @@ impl Toolchain {
             .env_remove("LD_LIBRARY_PATH");
         // worker-build sets this. Every wasm build does, so that they share what they compile.
         command.env("WASM_BINDGEN_USE_JS_SYS", "1");
+        if cfg!(unix) && env::var_os("RUSTC_WRAPPER").is_none() {
+            command.env("RUSTC_WRAPPER", root().join("xtask/rustc-wrapper"));
+        }
         Ok(command)
     }
 
