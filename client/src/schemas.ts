@@ -81,6 +81,23 @@ export interface Changes {
   "keys": Array<Change>;
 }
 
+export interface Check {
+  "name": string;
+  "ok": boolean;
+  /** What was found. */
+  "message": string;
+  /** What to do, unless it is `ok`. */
+  "fix": string | null;
+}
+
+/** What a deployment found on checking itself. */
+export interface Checkup {
+  "version": string;
+  /** The setting `PUBLIC_URL`. */
+  "publicUrl": string | null;
+  "checks": Array<Check>;
+}
+
 /** A null is the deployment's own setting. */
 export interface CreatedTenant {
   "hostnames": Array<string>;
@@ -90,6 +107,10 @@ export interface CreatedTenant {
   "public": boolean;
   "corsOrigins": Array<string> | null;
   "rateLimitPerMinute": number | null;
+  /** The names of the gateways that it may use. */
+  "gateways": Array<string>;
+  /** Whether its own packages may make requests other than GET. */
+  "anyMethod": boolean;
   "id": string;
   "createdAt": string;
   /** Shown only this once. */
@@ -120,7 +141,7 @@ export interface Envelope {
   "error"?: Error;
   /** Each field's source, or why it is absent. */
   "explain"?: { [key: string]: FieldReport };
-  /** Given while the package is suspected of drift. */
+  /** `drift_suspected` while the package is, and `follow_up_limit` for a field that was left out. */
   "warnings"?: Array<Warning>;
 }
 
@@ -196,8 +217,10 @@ export interface Finding {
 }
 
 export interface Health {
-  "status": "ok";
+  "status": "ok" | "degraded";
   "version": string;
+  /** The stores that do not work. Cached pages may still be served. */
+  "failing"?: Array<StoreName>;
 }
 
 export interface HostReport {
@@ -320,6 +343,13 @@ export interface NewReport {
   "note"?: string | null;
 }
 
+export interface NewSecret {
+  /** From 8 to 4,096 printable ASCII characters. It is never shown again. */
+  "value": string;
+  /** The only origins that it is sent to. */
+  "origins": Array<string>;
+}
+
 /** A null is the deployment's own setting. */
 export interface NewTenant {
   "id": string;
@@ -330,6 +360,10 @@ export interface NewTenant {
   "public"?: boolean;
   "corsOrigins"?: Array<string> | null;
   "rateLimitPerMinute"?: number | null;
+  /** The names of the gateways that it may use. */
+  "gateways"?: Array<string>;
+  /** Whether its own packages may make requests other than GET. */
+  "anyMethod"?: boolean;
 }
 
 export interface PackageDrift {
@@ -548,6 +582,16 @@ export interface SchemaSites {
   "sites": Array<string>;
 }
 
+export interface Secret {
+  "name": string;
+  "origins": Array<string>;
+  "setAt": string;
+}
+
+export interface SecretList {
+  "secrets": Array<Secret>;
+}
+
 export interface SignedUrl {
   "url": string;
   "expiresAt": string;
@@ -583,6 +627,8 @@ export interface SiteList {
 }
 
 export type StoppedBy = "last_page" | "max_pages" | "time" | "size" | "loop" | "error";
+
+export type StoreName = "hot_cache" | "database_reads" | "database_writes" | "gate";
 
 /** A field that seems to have broken. */
 export interface Suspicion {
@@ -625,6 +671,10 @@ export interface Tenant {
   "public": boolean;
   "corsOrigins": Array<string> | null;
   "rateLimitPerMinute": number | null;
+  /** The names of the gateways that it may use. */
+  "gateways": Array<string>;
+  /** Whether its own packages may make requests other than GET. */
+  "anyMethod": boolean;
   "id": string;
   "createdAt": string;
 }
@@ -650,6 +700,10 @@ export interface TenantSettings {
   "public"?: boolean;
   "corsOrigins"?: Array<string> | null;
   "rateLimitPerMinute"?: number | null;
+  /** The names of the gateways that it may use. */
+  "gateways"?: Array<string>;
+  /** Whether its own packages may make requests other than GET. */
+  "anyMethod"?: boolean;
 }
 
 export interface UrlEntry {
@@ -688,6 +742,8 @@ export interface Version {
   "verifiedOrigins": Array<string>;
   /** Null for the version that is built in. */
   "installedAt": string | null;
+  /** The commit that it was built from, on its publisher's word. */
+  "sourceCommit": string | null;
 }
 
 export interface VersionChanges {

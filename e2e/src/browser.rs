@@ -22,6 +22,15 @@ pub fn obstacle() -> Option<&'static str> {
         .then_some("chromedriver is not on PATH")
 }
 
+pub(crate) fn flags(profile: &std::path::Path) -> Vec<String> {
+    let quiet = "--headless --disable-gpu --disable-dev-shm-usage --hide-scrollbars --disable-quic --no-first-run \
+        --disable-background-networking --disable-component-update --disable-sync";
+    // Chromium does not start as root with its sandbox on.
+    let is_root = output(command("id").arg("-u")).is_some_and(|id| id.trim() == "0");
+    let flags = quiet.split(' ').chain(is_root.then_some("--no-sandbox")).map(str::to_owned);
+    flags.chain([format!("--user-data-dir={}", profile.display())]).collect()
+}
+
 pub struct Browser {
     session: String,
     _driver: Server,
@@ -44,13 +53,12 @@ impl Browser {
         let driver =
             Server::start(command("chromedriver").arg(format!("--port={port}")), port, Some(&log))
                 .unwrap();
+        let names = format!(
+            "--host-resolver-rules=MAP *.test {}, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+            origin.address
+        );
         let options = json!({
-            "args": [
-                "--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage", "--no-proxy-server", "--hide-scrollbars",
-                "--disable-background-networking", "--disable-component-update",
-                format!("--user-data-dir={}", profile.path().display()),
-                format!("--host-resolver-rules=MAP *.test {}, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", origin.address),
-            ],
+            "args": ([flags(profile.path()), vec!["--no-proxy-server".to_owned(), names]].concat()),
             "prefs": {"profile.managed_default_content_settings.javascript": if runs_scripts { 1 } else { 2 }},
         });
         let capabilities =

@@ -8,6 +8,7 @@ pub mod origin;
 pub mod packages;
 pub mod redis;
 pub mod released;
+pub mod renderer;
 pub mod sitemap;
 pub mod timing;
 
@@ -34,7 +35,11 @@ pub fn trial(name: String, obstacle: Option<&str>, test: impl FnOnce() + Send + 
 }
 
 pub fn run(trials: Vec<Trial>) -> Conclusion {
-    libtest_mimic::run(&Arguments::from_args(), trials)
+    let mut arguments = Arguments::from_args();
+    // They spend most of their time waiting for a host's rate or a timeout.
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    arguments.test_threads.get_or_insert(cores.max(4));
+    libtest_mimic::run(&arguments, trials)
 }
 
 /// Runs `work` on `count` threads that start together, and returns what each gave.

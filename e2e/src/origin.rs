@@ -108,6 +108,7 @@ impl Reply {
 /// One request that the origin saw.
 #[derive(Debug, Clone)]
 pub struct Visit {
+    pub method: String,
     pub url: String,
     /// Names are in lower case.
     pub headers: HashMap<String, String>,
@@ -164,8 +165,15 @@ impl Origin {
 
     /// Serves every URL that starts with `prefix`.
     pub fn serve_under(&self, prefix: &str, reply: Reply) {
-        let handler = Arc::new(move |_: &Visit| reply.clone());
-        self.state.lock().unwrap().by_prefix.insert(0, (prefix.to_owned(), handler));
+        self.serve_under_with(prefix, move |_| reply.clone());
+    }
+
+    pub fn serve_under_with(
+        &self,
+        prefix: &str,
+        handler: impl Fn(&Visit) -> Reply + Send + Sync + 'static,
+    ) {
+        self.state.lock().unwrap().by_prefix.insert(0, (prefix.to_owned(), Arc::new(handler)));
     }
 
     /// The requests so far for URLs that start with `prefix`.
@@ -188,20 +196,35 @@ impl Origin {
         let mut reader = BufReader::new(&connection);
         let mut lines =
             (&mut reader).lines().map_while(Result::ok).take_while(|line| !line.is_empty());
-        let target = lines.next()?.split(' ').nth(1)?.to_owned();
+        let [method, target] = lines
+            .next()?
+            .split(' ')
+            .take(2)
+            .map(str::to_owned)
+            .collect::<Vec<_>>()
+            .try_into()
+            .ok()?;
         let header = |line: String| {
             line.split_once(':').map(|(name, value)| (name.to_lowercase(), value.trim().to_owned()))
         };
         let headers: HashMap<_, _> = lines.filter_map(header).collect();
         let url = match target.strip_prefix("/?") {
             Some(query) => url::form_urlencoded::parse(query.as_bytes()).next()?.1.into_owned(),
-            // A browser that takes this server for the site itself.
+            // A browser that takes this server for its proxy, or for the site itself.
+            None if !target.starts_with('/') => target,
             None => format!("http://{}{target}", headers.get("host")?),
         };
         let length = headers.get("content-length").and_then(|length| length.parse().ok());
         let body = io::read_to_string(reader.take(length.unwrap_or(0))).ok()?;
-        let visit =
-            Visit { url, headers, body, started: Instant::now(), ended: None, bytes_sent: 0 };
+        let visit = Visit {
+            method,
+            url,
+            headers,
+            body,
+            started: Instant::now(),
+            ended: None,
+            bytes_sent: 0,
+        };
 
         let (index, handler) = {
             let mut state = self.state.lock().unwrap();

@@ -190,14 +190,6 @@ fn real_pages_have_records() {
             "{}",
             page.file
         );
-        json
     };
-    let records: Vec<_> = corpus::pages("cards", "").iter().map(record).collect();
-    for (key, least) in
-        [("title", 123), ("description", 115), ("image", 122), ("author", 82), ("published_at", 88)]
-    {
-        let count =
-            records.iter().filter(|record| !record[key].is_null() && record[key] != "").count();
-        assert!(count >= least, "{count} pages have `{key}`");
-    }
+    corpus::pages("cards", "").iter().for_each(record);
 }

@@ -10,7 +10,7 @@ const CONTENT_TYPE: Option<&str> = Some("text/html; charset=utf-8");
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let Some((css, page)) = input.split_once('\n') else { return };
     let selector = Selector::parse(css).unwrap_or_else(|_| Selector::parse("body *").unwrap());
-    let take = [Take::OuterHtml, Take::Lines, Take::Name][css.len() % 3].clone();
+    let take = [Take::OuterHtml, Take::Lines, Take::Name, Take::Rows, Take::Pairs][css.len() % 5].clone();
     let plan = Plan::new(vec![Query::all(selector, take)]);
     let read = |driver| {
         let options = Options { driver, content_type: CONTENT_TYPE, ..Options::default() };

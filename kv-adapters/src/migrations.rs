@@ -10,6 +10,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/0004_tenants.sql"),
     include_str!("../migrations/0005_packages.sql"),
     include_str!("../migrations/0006_budgets.sql"),
+    include_str!("../migrations/0007_secrets.sql"),
 ];
 
 /// Brings the database up to date. Any number of callers may race.

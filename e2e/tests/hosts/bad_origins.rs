@@ -143,10 +143,10 @@ fn cases() -> Vec<Case> {
         challenge("akamai", 200, "<div id=sec-if-cpt-container></div>"),
         with_header(challenge("aws_waf", 202, ""), "x-amzn-waf-action", "challenge"),
         case(
-            "deflate",
-            product("Packed").header("content-encoding", "deflate"),
+            "compress",
+            product("Packed").header("content-encoding", "compress"),
             "bad_response",
-            "deflate",
+            "compress",
             1..=1,
         ),
         case(

@@ -13,6 +13,7 @@ mod drift;
 mod extracting;
 mod fairness;
 mod fetching;
+mod gateways;
 mod index;
 mod isolation;
 mod keys;
@@ -27,6 +28,8 @@ mod races;
 mod real_documents;
 mod real_pages;
 mod records;
+mod requests;
+mod secrets;
 mod settings;
 mod sitemaps;
 mod storage;
@@ -64,6 +67,7 @@ const SHARED: &[(&str, Shared)] = &[
     ("records", records::TESTS),
     ("real_pages", real_documents::TESTS),
     ("real_pages", real_pages::TESTS),
+    ("requests", requests::TESTS),
     ("tenants", tenants::TESTS),
     ("walks", walks::TESTS),
 ];
@@ -74,6 +78,10 @@ const SEPARATE: &[(&str, Separate)] = &[
     ("monitoring", monitoring::TESTS),
     ("bad_origins", bad_origins::TESTS),
     ("keys", keys::ALONE),
+    ("requests", requests::ALONE),
+    ("secrets", secrets::TESTS),
+    ("gateways", gateways::TESTS),
+    ("browser", gateways::IN_CHROMIUM),
     ("drift", drift::TESTS),
     ("index", index::TESTS),
     ("sitemaps", sitemaps::TESTS),
@@ -110,10 +118,10 @@ fn main() {
             }
         }
         for &(module, tests) in SEPARATE {
+            let obstacle =
+                obstacle(host).or_else(|| browser::obstacle().filter(|_| module == "browser"));
             let separate = |&(name, test): &(&str, fn(Host))| {
-                trial(format!("{}::{module}::{name}", host.name()), obstacle(host), move || {
-                    test(host)
-                })
+                trial(format!("{}::{module}::{name}", host.name()), obstacle, move || test(host))
             };
             trials.extend(tests.iter().map(separate));
         }

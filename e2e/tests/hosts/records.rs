@@ -188,9 +188,10 @@ fn a_failure_leaves_the_kept_record_and_is_reported(service: &Deployment) {
     let stale = service.record(url).ok().clone();
     assert_eq!(
         (&stale["title"], &stale["sitely"]["stale"]["kind"]),
-        (&json!("Kept"), &json!("rate_limited"))
+        (&json!("Kept"), &json!("transient"))
     );
     assert_eq!(*service.visit("/api/v1/sites/failing.test/a").ok(), kept);
+    service.origin.serve("https://failing.test/b", Reply::status(429).header("retry-after", "30"));
     let refused = service.record("https://failing.test/b");
     refused.assert_error(429, "rate_limited", "failing.test");
     assert!(refused.header("retry-after").parse::<u32>().unwrap() <= 30);

@@ -51,8 +51,9 @@ fn no_credential_of_one_tenant_works_on_any_route_of_another(service: &Deploymen
     assert!(routes.len() > 40);
     for (method, path) in &routes {
         let is_open_at_root = ["/", "/.well-known/opensite.json"].contains(&path.as_str());
-        let is_for_operator =
-            path.starts_with("/v1/admin/tenants") || path == "/v1/admin/maintenance";
+        let is_for_operator = path.starts_with("/v1/admin/tenants")
+            || ["/v1/admin/maintenance", "/v1/admin/doctor"].contains(&path.as_str())
+            || method == "DELETE" && path.starts_with("/v1/admin/hosts");
         let status = |member: Member<'_>| member.admin(method, path, "{}").status;
         if path != "/v1/auth/signup" {
             assert_eq!(

@@ -92,7 +92,7 @@ fn the_gate_still_holds(service: &Deployment) {
     assert_eq!(gate.ok()["breaker"], "open");
     assert!(text(&gate.ok()["records"]["pausedUntil"]).starts_with("2100-01-01T13:0"));
     service.extract("failing.test/p/2", "").assert_failure("error", "circuit_open", "failing");
-    service.record("failing.test/other").assert_error(429, "rate_limited", "");
+    service.record("failing.test/other").assert_error(502, "circuit_open", "failing");
 }
 
 fn format_1_has_its_hot_cache_and_accounts(host: Host) {

@@ -3,6 +3,7 @@
 mod checks;
 mod live;
 mod readme;
+mod values;
 mod workflow;
 
 use std::fs;
@@ -59,7 +60,11 @@ impl Author {
     }
 
     fn run(&self, arguments: &[&str]) -> Output {
-        let output = self.command(arguments).output().unwrap();
+        self.run_with(arguments, &[])
+    }
+
+    fn run_with(&self, arguments: &[&str], variables: &[(&str, &str)]) -> Output {
+        let output = self.command(arguments).envs(variables.iter().copied()).output().unwrap();
         let [out, err] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Output { code: output.status.code().unwrap(), out, err }

@@ -46,7 +46,7 @@ pub struct Envelope {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<BTreeMap<String, FieldReport>>")]
     pub explain: Option<Entries<FieldReport>>,
-    /// Given while the package is suspected of drift.
+    /// `drift_suspected` while the package is, and `follow_up_limit` for a field that was left out.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<Warning>,
 }

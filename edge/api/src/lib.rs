@@ -18,6 +18,7 @@ mod keys;
 pub mod openapi;
 mod packages;
 mod records;
+mod secrets;
 mod tenants;
 pub mod typescript;
 
@@ -30,4 +31,5 @@ pub use self::extract::*;
 pub use self::keys::*;
 pub use self::packages::*;
 pub use self::records::*;
+pub use self::secrets::*;
 pub use self::tenants::*;

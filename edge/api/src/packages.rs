@@ -47,6 +47,14 @@ pub struct Version {
     pub verified_origins: Vec<String>,
     /// Null for the version that is built in.
     pub installed_at: Option<Time>,
+    /// The commit that it was built from, on its publisher's word.
+    pub source_commit: Option<String>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct SourceCommit {
+    /// The id of the commit that the package was built from.
+    pub commit: Option<String>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]

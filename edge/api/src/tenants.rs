@@ -18,6 +18,10 @@ pub struct TenantSettings {
     pub cors_origins: Option<Vec<String>>,
     #[schemars(range(min = 1))]
     pub rate_limit_per_minute: Option<u32>,
+    /// The names of the gateways that it may use.
+    pub gateways: Vec<String>,
+    /// Whether its own packages may make requests other than GET.
+    pub any_method: bool,
 }
 
 /// Some of the settings. They stay JSON, since a null differs from a key that is left out.

@@ -4,9 +4,12 @@
 //! detection. ASCII reads the same in every encoding that a `<meta>` can choose, so it flows through
 //! undecided; bytes are held back only from the first other one until the choice is made.
 
+use std::borrow::Cow;
+
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Decoder, Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252, X_USER_DEFINED};
 use html5ever::TokenizerResult;
+use quick_xml::events::Event;
 
 use crate::markup::tokenizer::{
     LocalName, LocalNameHash, Namespace, StartTag, Token, TokenSink, Tokenizer,
@@ -24,6 +27,25 @@ pub fn decode(page: &[u8], content_type: Option<&str>) -> String {
     let mut text = String::new();
     PageDecoder::new(content_type).decode(page, true, &mut text);
     text
+}
+
+/// The text of an XML document. By RFC 7303 the order is byte order mark, `Content-Type`, declaration, UTF-8.
+pub(crate) fn decode_xml<'d>(document: &'d [u8], content_type: Option<&str>) -> Cow<'d, str> {
+    let declared = || match quick_xml::Reader::from_reader(document.trim_ascii_start()).read_event()
+    {
+        // What could be read as ASCII is not UTF-16.
+        Ok(Event::Decl(declaration)) => {
+            Encoding::for_label(declaration.encoding()?.ok()?.as_bytes())
+                .map(Encoding::output_encoding)
+        }
+        _ => None,
+    };
+    content_type
+        .and_then(charset_in_content_type)
+        .or_else(declared)
+        .unwrap_or(UTF_8)
+        .decode(document)
+        .0
 }
 
 pub(crate) struct PageDecoder {
@@ -106,12 +128,28 @@ fn decode_into(text: &mut String, decoder: &mut Decoder, bytes: &[u8], last: boo
 
 fn detect(bytes: &[u8]) -> &'static Encoding {
     // The standard advises looking for UTF-8 first. chardetng agrees, but only after scoring every other encoding.
-    if str::from_utf8(bytes).err().is_none_or(|error| error.error_len().is_none()) {
+    if is_utf8(bytes) {
         return UTF_8;
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, false);
     detector.guess(None, Utf8Detection::Allow)
+}
+
+/// A page can be cut within a character, and so can a teaser that its server has shortened by bytes. In
+/// another encoding, hardly any characters would be whole.
+fn is_utf8(bytes: &[u8]) -> bool {
+    let Some(error) = str::from_utf8(bytes).err() else { return true };
+    let (mut whole, mut cut) = (0, 0);
+    for chunk in bytes.utf8_chunks() {
+        whole += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
+        match chunk.invalid().first() {
+            None => {}
+            Some(0xC2..=0xF4) => cut += 1,
+            Some(_) => return false,
+        }
+    }
+    error.error_len().is_none() || whole > cut
 }
 
 /// The encoding that the first usable `<meta>` declares.

@@ -5,6 +5,7 @@ use std::collections::{HashMap, VecDeque};
 use serde::Deserialize;
 use serde_json::{Deserializer, Map, Value};
 
+use crate::script::loose_json;
 use crate::{LimitError, Limits, SourceTag};
 
 type Object = Map<String, Value>;
@@ -43,7 +44,7 @@ impl JsonLd {
         own.get(..TYPE.len()).is_some_and(|start| start.eq_ignore_ascii_case(TYPE))
     }
 
-    /// Adds the text of one script. Raw line breaks in strings, comment or CDATA wrappers, trailing
+    /// Adds the text of one script. Raw line breaks in strings, comments, trailing commas, CDATA wrappers, trailing
     /// text and a wholly entity-escaped block are put up with.
     ///
     /// # Errors
@@ -112,7 +113,14 @@ fn parse(script: &str) -> Result<Value, serde_json::Error> {
     };
     let json = unwrapped.find(['{', '[']).map_or(unwrapped, |start| &unwrapped[start..]);
     let first_value = |json: &str| Value::deserialize(&mut Deserializer::from_str(json));
-    first_value(json).or_else(|_| first_value(&json.replace(|c: char| c.is_ascii_control(), " ")))
+    // A comment before the block may hold a bracket.
+    let loose = |json| {
+        loose_json(json, Limits::default())
+            .ok()
+            .filter(|block| block.is_object() || block.is_array())
+    };
+    (first_value(json).or_else(|_| first_value(&json.replace(|c: char| c.is_ascii_control(), " "))))
+        .or_else(|error| loose(unwrapped).or_else(|| loose(json)).ok_or(error))
 }
 
 fn breadth_first(block: &Value) -> Vec<&Object> {

@@ -25,7 +25,7 @@ const ATTRIBUTES: &[&str] = &[
     "", "", "", "", " class=a", " class='a b'", " CLASS=\"B\"", " id=x", " id=y class=b", " class=a class=b",
     " class='&#97;'", " title='1&amp;2 &copy=3 &lt'", " title=\"a\r\nb>\"", " href=/", " type=hidden", " lang=en-GB",
     " itemscope itemtype=https://schema.org/Thing", " itemprop=name", " itemscope itemref=x", " viewBox=1 xlink:href=u",
-    " title", " title=", "/",
+    " title", " title=", "/", " colspan=2", " rowspan=2",
 ];
 
 #[rustfmt::skip]
@@ -145,6 +145,8 @@ fn ask() -> impl Strategy<Value = Ask> {
         Html,
         OuterHtml,
         Microdata,
+        Rows,
+        Pairs,
     ]);
     let child = prop::option::weighted(0.25, (select(RELATIVE), take.clone()));
     (select(SELECTORS), any::<bool>(), take, prop::option::weighted(0.1, select(RELATIVE)), child)

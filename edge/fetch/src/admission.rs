@@ -138,9 +138,14 @@ impl Fetcher<'_> {
         };
         let party = terms.requester.map(|requester| requester.party.clone()).unwrap_or_default();
         let is_trusted = terms.lane.is_none();
+        // One endpoint can serve many queries, and one tenant's secret can be wrong where another's is right.
+        let submitted =
+            terms.submission.into_iter().flat_map(|own| own.body.iter().chain(&own.secrets));
+        let digest =
+            submitted.fold(Sha256::new_with_prefix(url.as_str()), Sha256::chain_update).finalize();
         let claim = Claim {
             party: party.clone(),
-            url: Some(hex::encode(&Sha256::digest(url.as_str())[..8])),
+            url: Some(hex::encode(&digest[..8])),
             is_trusted,
             is_bulk: terms.is_bulk,
             continues: terms.continues || terms.purpose() != FetchPurpose::Page,

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use bytes::Bytes;
-use futures_util::StreamExt;
+use futures_util::{StreamExt, stream};
 
 use crate::capacity::FetchCapacity;
 use crate::{ByteStream, Failure, FailureKind, TransportError};
@@ -19,6 +19,12 @@ pub struct Body {
 impl Body {
     pub(crate) fn new(chunks: ByteStream, max_bytes: usize, capacity: Rc<FetchCapacity>) -> Self {
         Self { chunks, received: 0, max_bytes, capacity }
+    }
+
+    /// Has it start again, with other chunks made from these.
+    pub(crate) fn replace(&mut self, make: impl FnOnce(ByteStream) -> ByteStream) {
+        let chunks = std::mem::replace(&mut self.chunks, stream::empty().boxed_local());
+        (self.chunks, self.received) = (make(chunks), 0);
     }
 
     /// The first `limit` bytes, or the whole body if it is shorter.

@@ -8,10 +8,8 @@ use bytes::Bytes;
 use futures_util::{AsyncRead, AsyncReadExt, StreamExt, TryStreamExt, stream};
 use http::{Response, header};
 
+use crate::unpack::PIECE_BYTES;
 use crate::{ByteStream, TransportError};
-
-/// Output comes in pieces of this size, on demand, so a compression bomb is never held whole.
-const PIECE_BYTES: usize = 32 * 1024;
 
 /// Decodes a gzip or brotli body as it arrives.
 pub fn decompressed(response: Response<ByteStream>) -> Response<ByteStream> {

@@ -90,6 +90,13 @@ pub enum FailureKind {
     ValidationFailed,
     /// The page or the result goes past one of the extraction's limits.
     LimitExceeded,
+
+    /// The package needs a gateway or a method that the tenant has not been granted.
+    NotGranted,
+    /// The package needs a secret that is not set, or not for that origin.
+    SecretUnavailable,
+    /// The package's gateway is not configured, or did not give a page.
+    GatewayFailed,
 }
 
 impl Failure {

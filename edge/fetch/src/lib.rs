@@ -5,6 +5,7 @@
 //! ```
 
 mod admission;
+mod attempts;
 mod body;
 mod capacity;
 mod challenge;
@@ -12,32 +13,40 @@ mod coalesce;
 mod cookies;
 #[cfg(feature = "decompress")]
 mod decompress;
+mod exchange;
 mod failure;
 mod fetcher;
+mod gateway;
 mod guard;
 mod permit;
+mod redact;
 mod request;
 mod requester;
 mod response;
 mod robots;
 mod settings;
 mod site_file;
+mod submission;
 mod terms;
 mod transport;
+mod unpack;
 
 pub use body::Body;
+pub use challenge::challenge_in;
 pub use coalesce::{Seat, coalesce};
 #[cfg(feature = "decompress")]
 pub use decompress::decompressed;
 pub use failure::{Failure, FailureKind};
 pub use fetcher::Fetcher;
+pub use gateway::{Gateway, Gateways};
 pub use guard::{AllowedHosts, public_addresses};
 pub use request::{FetchRequest, Pace, Validators};
 pub use requester::Requester;
 pub use response::Fetched;
-pub use robots::robots_key;
+pub use robots::{RobotsRules, robots_key};
 pub use settings::{FetchSettings, Via};
 pub use site_file::SiteFile;
+pub use submission::Submission;
 #[doc(hidden)]
 pub use terms::FetchPurpose as Errand;
 pub use terms::{FetchPurpose, Lane, Terms};

@@ -114,19 +114,7 @@ impl Fetched {
         Ok(Some(target))
     }
 
-    /// Only gzip and brotli are asked for, because Workers decode no others.
-    pub(crate) fn check_encoding(&self) -> Result<(), Failure> {
-        let encoding =
-            self.header(header::CONTENT_ENCODING).unwrap_or_default().to_ascii_lowercase();
-        if ["zstd", "deflate", "compress", ","].iter().any(|unknown| encoding.contains(unknown)) {
-            let message =
-                format_args!("the body is encoded as `{encoding:.40}`, which was not asked for");
-            return Err(Failure::new(FailureKind::BadResponse, message));
-        }
-        Ok(())
-    }
-
-    fn header(&self, name: HeaderName) -> Option<&str> {
+    pub(crate) fn header(&self, name: HeaderName) -> Option<&str> {
         self.headers.get(name)?.to_str().ok()
     }
 }

@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use crate::{Pace, Requester};
+use crate::{Gateway, Pace, Requester, Submission};
 
 /// How a fetch is treated. By default: as a page, with retries, outside any lane.
 #[derive(Clone, Copy, Default)]
@@ -27,6 +27,12 @@ pub struct Terms<'t> {
     /// Whether the URL gave a page the last time.
     #[doc(hidden)]
     pub was_good: bool,
+    /// What its package has it carry.
+    #[doc(hidden)]
+    pub submission: Option<&'t Submission>,
+    /// The gateway that its package goes through.
+    #[doc(hidden)]
+    pub gateway: Option<&'t Gateway>,
 }
 
 impl<'t> Terms<'t> {

@@ -5,13 +5,13 @@ use std::error::Error;
 use async_trait::async_trait;
 use bytes::Bytes;
 use futures_util::stream::LocalBoxStream;
-use http::{HeaderMap, Response};
+use http::{HeaderMap, Method, Response};
 use url::Url;
 
 /// A body as it arrives. Dropping it ends the download.
 pub type ByteStream = LocalBoxStream<'static, Result<Bytes, TransportError>>;
 
-/// One GET.
+/// One request, but for its method and body.
 #[derive(Debug, Clone)]
 pub struct Outbound {
     /// Where to.
@@ -28,13 +28,23 @@ pub trait Transport {
     /// Returns the response with its body decompressed. Dropping the future ends the request.
     async fn send(&self, request: Outbound) -> Result<Response<ByteStream>, TransportError>;
 
+    /// As [`send`](Self::send), with any method and body.
+    async fn submit(
+        &self,
+        method: Method,
+        _request: Outbound,
+        _body: Option<String>,
+    ) -> Result<Response<ByteStream>, TransportError> {
+        Err(TransportError::Connection(format!("this host cannot {method}")))
+    }
+
     /// Sends `body` to an address of the operator's own, and returns the status.
     async fn post(
         &self,
-        _request: Outbound,
-        _body: String,
+        request: Outbound,
+        body: String,
     ) -> Result<http::StatusCode, TransportError> {
-        Err(TransportError::Connection("this host cannot POST".to_owned()))
+        Ok(self.submit(Method::POST, request, Some(body)).await?.status())
     }
 
     /// Whether a name that resolves to a private address cannot be reached through this transport.

@@ -8,9 +8,10 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use url::Url;
 
+use crate::address::web_url;
 use crate::read::{date, language_tag};
 use crate::record::{MAX_FEEDS, MAX_KEYWORD_BYTES, MAX_KEYWORDS, VERSION};
-use crate::text::{is_web, tidy, web_url};
+use crate::text::{is_web, tidy};
 use crate::{Author, Image, Record, Source, Status, Visit};
 
 /// A site's `/.well-known/opensite.json`.

@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
+use crate::address::web_url;
 use crate::read::name;
-use crate::text::{tidy, web_url};
+use crate::text::tidy;
 use crate::{Author, Image, Record};
 
 impl Record {

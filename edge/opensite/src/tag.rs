@@ -9,7 +9,8 @@ use sitely_extract::{Source, SourceReader, SourceTag};
 use url::Url;
 
 use crate::Image;
-use crate::text::{tidy, web_url};
+use crate::address::web_url;
+use crate::text::tidy;
 
 /// Of each name.
 const MAX_TAGS: usize = 10_000;

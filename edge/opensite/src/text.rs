@@ -10,13 +10,9 @@ pub(crate) fn tidy(text: &str) -> Option<String> {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control() || c == '\u{feff}');
     let mut line = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
     line.truncate(line.floor_char_boundary(MAX_TEXT_BYTES));
+    // What is left of a character that the text was cut within.
+    line.truncate(line.trim_end_matches([char::REPLACEMENT_CHARACTER, ' ']).len());
     (!line.is_empty()).then_some(line)
-}
-
-/// The http or https address that `reference` stands for.
-pub(crate) fn web_url(base: &Url, reference: &str) -> Option<Url> {
-    let url = base.join(Some(reference.trim()).filter(|text| !text.is_empty())?).ok()?;
-    is_web(&url).then_some(url)
 }
 
 pub(crate) fn is_web(url: &Url) -> bool {

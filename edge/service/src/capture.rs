@@ -1,11 +1,11 @@
 //! A response fetched whole, for the authors' tools.
 
-use sitely_fetch::{Failure, FetchPurpose, FetchRequest, Fetched};
-use sitely_site::{CHECKED_BYTES, Response, Target};
+use sitely_fetch::{Failure, FetchPurpose, Fetched};
+use sitely_site::{CHECKED_BYTES, Request, Response, Target};
 use url::Url;
 
 use crate::context::Context;
-use crate::readings::typed::page_request;
+use crate::readings::typed::Sending;
 
 /// What to fetch whole.
 #[derive(Clone, Copy)]
@@ -21,19 +21,30 @@ pub struct Capture<'c> {
     pub obeys_robots: bool,
 }
 
+/// The same, for any of a package's requests.
+#[doc(hidden)]
+pub struct RequestCapture<'c> {
+    pub target: &'c Target<'c>,
+    pub request: Request,
+    pub obeys_robots: bool,
+}
+
+impl<'c> From<Capture<'c>> for RequestCapture<'c> {
+    fn from(Capture { target, url, accept, obeys_robots }: Capture<'c>) -> Self {
+        Self { target, request: Request::get(url.clone(), accept), obeys_robots }
+    }
+}
+
 pub(crate) async fn capture(
     cx: &Context<'_>,
-    Capture { target, url, accept, obeys_robots }: Capture<'_>,
+    RequestCapture { target, request, obeys_robots }: RequestCapture<'_>,
 ) -> Result<(Response, Vec<u8>), Failure> {
     let purpose = if obeys_robots { FetchPurpose::Page } else { FetchPurpose::Snapshot };
-    let request = FetchRequest {
-        within: &|url| target.site.covers(url),
-        ..page_request(target, url, accept)
-    };
     let read = async |mut fetched: Fetched| {
         let body = fetched.body.first(usize::MAX).await?;
         fetched.check_challenge(&body[..body.len().min(CHECKED_BYTES)])?;
         Ok((Response { url: fetched.url, status: fetched.status, headers: fetched.headers }, body))
     };
-    cx.fetcher().fetch(cx.terms().with_purpose(purpose), &request, read).await
+    let terms = cx.terms().with_purpose(purpose);
+    Sending { target, request: &request, validators: None, terms }.send(cx, read).await
 }

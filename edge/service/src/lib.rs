@@ -27,7 +27,7 @@ use url::Url;
 
 use crate::base::{ApiError, Journal};
 pub use crate::base::{SettingError, Settings};
-pub use crate::capture::Capture;
+pub use crate::capture::{Capture, RequestCapture};
 use crate::context::{Context, Deployment};
 pub use crate::http::{ClientAddress, openapi};
 use crate::readings::record::LiveReader;
@@ -213,6 +213,14 @@ impl Service {
             .await
     }
 
+    /// Takes secrets from `lookup`, and sends each wherever its package says. It is for a person's own command.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_secrets(mut self, lookup: fn(&str) -> Result<String, String>) -> Self {
+        self.deployment.settings.local_secrets = Some(lookup);
+        self
+    }
+
     /// Answers as `GET /v1/extract?<query>` would, but without a key.
     pub async fn extract(&self, host: &Host, query: &str) -> Response<String> {
         let work = async |cx: &Context<'_>| {
@@ -229,6 +237,16 @@ impl Service {
         &self,
         host: &Host,
         capture: Capture<'_>,
+    ) -> Result<(sitely_site::Response, Vec<u8>), Failure> {
+        self.capture_request(host, capture.into()).await
+    }
+
+    /// The same, for any of a package's requests.
+    #[doc(hidden)]
+    pub async fn capture_request(
+        &self,
+        host: &Host,
+        capture: RequestCapture<'_>,
     ) -> Result<(sitely_site::Response, Vec<u8>), Failure> {
         self.fetching(host, async |cx| capture::capture(cx, capture).await).await
     }

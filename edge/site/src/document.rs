@@ -2,7 +2,9 @@
 
 use http::{HeaderMap, StatusCode, header};
 use serde_json::Value;
-use sitely_extract::{Extraction, Limits, Matches, Options, Plan, Report};
+use sitely_extract::{
+    Extraction, Limits, Matches, Options, Plan, Report, Script, ScriptError, XmlError, extract_xml,
+};
 use url::Url;
 
 use crate::{ReadError, ReadOptions, quoted};
@@ -29,10 +31,23 @@ impl Response {
     }
 }
 
+/// What a body is written in.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Format {
+    #[default]
+    Html,
+    Json,
+    Xml,
+}
+
 /// What is asked of one kind of document.
 #[derive(Debug, Default)]
 pub(crate) struct Questions {
-    pub(crate) is_json: bool,
+    pub(crate) format: Format,
+    /// For XML, the package's prefixes and their URIs.
+    pub(crate) namespaces: Vec<(String, String)>,
+    /// The names of the states that fields read, each with the query for the document's scripts.
+    pub(crate) states: Vec<(String, usize)>,
     /// Whether a function will want the HTML itself.
     pub(crate) keeps_source: bool,
     pub(crate) plan: Plan,
@@ -40,11 +55,46 @@ pub(crate) struct Questions {
     pub(crate) base_query: Option<usize>,
 }
 
-impl Questions {
-    pub(crate) fn accept(&self) -> &'static str {
-        if self.is_json { "application/json" } else { "text/html, application/xhtml+xml;q=0.9" }
+impl Format {
+    pub(crate) fn accept(self) -> &'static str {
+        match self {
+            Self::Html => "text/html, application/xhtml+xml;q=0.9",
+            Self::Json => "application/json",
+            Self::Xml => "application/xml, text/xml, */*;q=0.8",
+        }
     }
 }
+
+impl Questions {
+    pub(crate) fn accept(&self) -> &'static str {
+        self.format.accept()
+    }
+
+    fn states_in(&self, matches: &[Matches], limits: Limits) -> Result<Vec<State>, ReadError> {
+        let state = |(name, query): &(String, usize)| {
+            let scripts = matches[*query].found.iter().map(|script| {
+                let id = script
+                    .children
+                    .iter()
+                    .flat_map(|id| &id.found)
+                    .find_map(|id| id.value.as_str());
+                Script {
+                    id: id.unwrap_or_default(),
+                    text: script.value.as_str().unwrap_or_default(),
+                }
+            });
+            match sitely_extract::state(name, &scripts.collect::<Vec<_>>(), limits) {
+                Ok(state) => Ok(Ok(state)),
+                Err(ScriptError::Syntax(why)) => Ok(Err(why)),
+                Err(ScriptError::Limit(limit)) => Err(limit.into()),
+            }
+        };
+        self.states.iter().map(state).collect()
+    }
+}
+
+/// What a document's scripts keep under one name, or why that cannot be read.
+pub(crate) type State = Result<Option<Value>, String>;
 
 /// A body that has been read to its end.
 #[derive(Debug)]
@@ -53,6 +103,7 @@ pub struct Document {
     pub(crate) matches: Vec<Matches>,
     json: Option<Value>,
     source: Option<String>,
+    states: Vec<State>,
     pub(crate) report: Report,
 }
 
@@ -62,11 +113,12 @@ pub(crate) struct Whole<'d> {
     pub(crate) json: Option<&'d Value>,
     /// The HTML, if it was [kept](Questions::keeps_source).
     pub(crate) source: Option<&'d str>,
+    pub(crate) states: &'d [State],
 }
 
 impl Document {
     pub(crate) fn whole(&self) -> Whole<'_> {
-        Whole { json: self.json.as_ref(), source: self.source.as_deref() }
+        Whole { json: self.json.as_ref(), source: self.source.as_deref(), states: &self.states }
     }
 }
 
@@ -74,14 +126,15 @@ impl Document {
 pub struct DocumentReader<'q> {
     pub(crate) response: Response,
     pub(crate) length: usize,
-    keeps_source: bool,
+    questions: &'q Questions,
     limits: Limits,
     body: Body<'q>,
 }
 
 enum Body<'q> {
     Html(Box<Extraction<'q>>),
-    Json(Vec<u8>),
+    /// Read once it has ended.
+    Bytes(Vec<u8>),
 }
 
 impl<'q> DocumentReader<'q> {
@@ -91,18 +144,11 @@ impl<'q> DocumentReader<'q> {
             content_type: response.content_type(),
             limits: options.limits,
         };
-        let body = if questions.is_json {
-            Body::Json(Vec::new())
-        } else {
-            Body::Html(Box::new(Extraction::new(&questions.plan, &options)))
+        let body = match questions.format {
+            Format::Html => Body::Html(Box::new(Extraction::new(&questions.plan, &options))),
+            Format::Json | Format::Xml => Body::Bytes(Vec::new()),
         };
-        Self {
-            response: response.clone(),
-            length: 0,
-            keeps_source: questions.keeps_source,
-            limits: options.limits,
-            body,
-        }
+        Self { response: response.clone(), length: 0, questions, limits: options.limits, body }
     }
 
     /// Reads the next bytes.
@@ -114,7 +160,7 @@ impl<'q> DocumentReader<'q> {
         self.length += chunk.len();
         match &mut self.body {
             Body::Html(extraction) => extraction.write(chunk)?,
-            Body::Json(bytes) => bytes.extend_from_slice(chunk),
+            Body::Bytes(bytes) => bytes.extend_from_slice(chunk),
         }
         Ok(())
     }
@@ -122,51 +168,66 @@ impl<'q> DocumentReader<'q> {
     /// Ends the body.
     ///
     /// # Errors
-    /// As for [`write`](Self::write), or the body is empty, or not the JSON that it should be.
+    /// As for [`write`](Self::write), or the body is empty, or not the JSON or XML that it should be.
     pub fn finish(self) -> Result<Document, ReadError> {
         self.check_content_type()?;
-        let response = self.response;
-        match self.body {
-            _ if self.length == 0 => Err(ReadError::EmptyBody),
+        let Self { response, questions, limits, .. } = self;
+        let (mut json, mut source, mut report) = Default::default();
+        let matches = match self.body {
+            _ if self.length == 0 => return Err(ReadError::EmptyBody),
             Body::Html(extraction) => {
                 let (extracted, text) = extraction.finish_with_text()?;
-                Ok(Document {
-                    response,
-                    matches: extracted.matches,
-                    json: None,
-                    source: self.keeps_source.then_some(text),
-                    report: extracted.report,
-                })
+                (source, report) = (questions.keeps_source.then_some(text), extracted.report);
+                extracted.matches
             }
-            Body::Json(bytes) => {
-                self.limits.check_json(&bytes)?;
-                let json = serde_json::from_slice(&bytes)
-                    .map_err(|error| ReadError::NotJson(error.to_string()))?;
-                Ok(Document {
-                    response,
-                    matches: Vec::new(),
-                    json: Some(json),
-                    source: None,
-                    report: Report::default(),
-                })
+            Body::Bytes(bytes) if questions.format == Format::Xml => {
+                let read = extract_xml(
+                    &questions.plan,
+                    &bytes,
+                    response.content_type(),
+                    &questions.namespaces,
+                    limits,
+                );
+                read.map_err(|error| match error {
+                    XmlError::Syntax(why) => ReadError::NotXml(why),
+                    XmlError::Limit(limit) => limit.into(),
+                })?
             }
-        }
+            Body::Bytes(bytes) => {
+                limits.check_json(&bytes)?;
+                json = Some(
+                    serde_json::from_slice(&bytes)
+                        .map_err(|error| ReadError::NotJson(error.to_string()))?,
+                );
+                Vec::new()
+            }
+        };
+        Ok(Document {
+            states: questions.states_in(&matches, limits)?,
+            response,
+            matches,
+            json,
+            source,
+            report,
+        })
     }
 
-    /// `None` for JSON, of which nothing is known before the end.
+    /// `None` for JSON and XML, of which nothing is known before the end.
     pub(crate) fn extraction(&self) -> Option<&Extraction<'q>> {
         match &self.body {
             Body::Html(extraction) => Some(extraction),
-            Body::Json(_) => None,
+            Body::Bytes(_) => None,
         }
     }
 
     fn check_content_type(&self) -> Result<(), ReadError> {
         let declared = self.response.content_type().and_then(|value| value.split(';').next());
         let media_type = declared.unwrap_or_default().trim().to_ascii_lowercase();
-        let (expected, fits) = match self.body {
-            Body::Html(_) => ("HTML", media_type.contains("html")),
-            Body::Json(_) => ("JSON", media_type.contains("json") || media_type == "text/plain"),
+        let (expected, fits) = match self.questions.format {
+            Format::Html => ("HTML", media_type.contains("html")),
+            // Feeds are served as all sorts.
+            Format::Xml => ("XML", media_type.contains("xml") || media_type.starts_with("text/")),
+            Format::Json => ("JSON", media_type.contains("json") || media_type == "text/plain"),
         };
         if fits || media_type.is_empty() {
             Ok(())

@@ -117,6 +117,13 @@ impl<'d> Entry<'d> {
         self.str().map(str::to_owned)
     }
 
+    pub(crate) fn whole_number(&self, range: std::ops::RangeInclusive<u64>) -> Option<u64> {
+        let number = self.value.as_u64().filter(|number| range.contains(number));
+        number.or_else(|| {
+            self.expected(&format!("a whole number from {} to {}", range.start(), range.end()))
+        })
+    }
+
     pub(crate) fn parse<T, E: Display>(
         &self,
         parse: impl FnOnce(&'d str) -> Result<T, E>,

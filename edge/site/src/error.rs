@@ -2,7 +2,7 @@
 
 use sitely_extract::LimitError;
 
-use crate::options::MAX_FOLLOW_UPS;
+use crate::options::DEFAULT_FOLLOW_UPS;
 
 /// Why a response yielded no data.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -29,10 +29,14 @@ pub enum ReadError {
     Validation { field: String },
     #[error("the list `{field}` has more than the limit of {limit} items")]
     TooManyItems { field: String, limit: usize },
-    #[error("the page needs more than the limit of {MAX_FOLLOW_UPS} follow-up requests")]
+    #[error(
+        "the page needs more than its `max_follow_ups`, which is by default the limit of {DEFAULT_FOLLOW_UPS} follow-up requests, and at most EXTRACT_MAX_FOLLOW_UPS"
+    )]
     TooManyFollowUps,
     #[error("the package's fields need more than the limit of {0} units of work on this page")]
     TooMuchWork(usize),
     #[error(transparent)]
     Limit(#[from] LimitError),
+    #[error("the body is not XML: {0}")]
+    NotXml(String),
 }

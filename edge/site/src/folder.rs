@@ -12,6 +12,7 @@ use std::{fs, io};
 
 use sha2::{Digest, Sha256};
 
+use crate::document::Format;
 use crate::{Definition, Fixture, Manifest, Mistakes, Page, Site};
 
 /// Reads the definition in a package's folder.
@@ -88,10 +89,10 @@ pub fn fixture_path(folder: &Path, page: &Page, fixture: &Fixture) -> PathBuf {
         .chain(fixture.params.iter().map(|(name, value)| format!("{name}={value}\n")))
         .collect();
     let name = hex::encode(&Sha256::digest(lines)[..6]);
-    folder.join("fixtures").join(&page.key).join(name).with_extension(if page.questions.is_json {
-        "json"
-    } else {
-        "html"
+    folder.join("fixtures").join(&page.key).join(name).with_extension(match page.questions.format {
+        Format::Html => "html",
+        Format::Json => "json",
+        Format::Xml => "xml",
     })
 }
 

@@ -1,9 +1,10 @@
 //! How to read a page.
 
+use jiff::Timestamp;
 use sitely_extract::{Driver, Limits};
 
-/// The follow-ups of one page.
-pub(crate) const MAX_FOLLOW_UPS: usize = 20;
+/// The follow-ups of a page that states no limit.
+pub(crate) const DEFAULT_FOLLOW_UPS: usize = 20;
 
 /// How to read a page, and the most that it may cost.
 #[derive(Debug, Clone, Copy)]
@@ -22,6 +23,10 @@ pub struct ReadOptions {
     /// Whether to go on past a failed `validate` and missing fields, to see what else the page yields.
     /// The data then need not fit its schema.
     pub lenient: bool,
+    /// The most follow-ups of one page, whatever its `max_follow_ups`.
+    pub max_follow_ups: usize,
+    /// When the page was fetched, which "3 days ago" is counted from.
+    pub fetched_at: Option<Timestamp>,
 }
 
 impl Default for ReadOptions {
@@ -33,6 +38,8 @@ impl Default for ReadOptions {
             max_work: None,
             trace: false,
             lenient: false,
+            max_follow_ups: 50,
+            fetched_at: None,
         }
     }
 }

@@ -8,8 +8,8 @@ use url::Url;
 
 use crate::document::Whole;
 use crate::field::{Evaluator, Field, Interruption, Memo, PageView, Wait};
-use crate::follow_up::Followed;
-use crate::options::MAX_FOLLOW_UPS;
+use crate::follow_up::{Followed, PAST_THE_LIMIT};
+use crate::next::Next;
 use crate::{
     Document, DocumentReader, FieldReport, FollowUp, ReadError, ReadOptions, Response, Target,
     quoted,
@@ -38,6 +38,8 @@ pub struct PageData {
     pub fields: Vec<(String, FieldReport)>,
     /// How the extractor fared.
     pub report: Report,
+    /// The optional fields that were left out, in some items or all, because the page had made all its follow-ups.
+    pub left_out: Vec<String>,
 }
 
 /// A page's response being read.
@@ -57,6 +59,7 @@ pub struct Ended<'r> {
 
 /// How far an [`Ended`] page has got.
 #[derive(Debug)]
+#[allow(clippy::large_enum_variant, reason = "it is returned, and never stored")]
 pub enum Progress<'r> {
     /// It is done.
     Data(PageData),
@@ -163,7 +166,8 @@ impl<'r> Reading<'r> {
 
     fn early_outcome(&mut self) -> Option<Result<PageData, ReadError>> {
         let (page, extraction) = (self.judge.target.page, self.reader.extraction()?);
-        let needs_whole_body = page.ends_with.is_some() || page.has_follow_ups();
+        let needs_whole_body =
+            page.ends_with.is_some() || page.has_follow_ups() || !page.questions.states.is_empty();
         let is_waiting = self.wait.is_some_and(|wait| !wait.is_over(extraction.matches()));
         if needs_whole_body || is_waiting || self.judge.start.len() < QUOTED_BYTES {
             return None;
@@ -205,14 +209,27 @@ impl<'r> Ended<'r> {
     /// The response is not this page, lacks a required field, or goes past a limit.
     pub fn progress(&mut self) -> Result<Progress<'r>, ReadError> {
         let Document { response, matches, report, .. } = &self.document;
+        let limit = self.judge.target.page.max_follow_ups.min(self.judge.options.max_follow_ups);
         match self.judge.decide(response, matches, self.document.whole(), *report) {
             Ok(data) => Ok(Progress::Data(data)),
-            Err(Interruption::Fetch(_)) if self.judge.followed.len() >= MAX_FOLLOW_UPS => {
+            Err(Interruption::Fetch(_)) if self.judge.followed.outcomes.len() >= limit => {
+                self.judge.followed.is_spent = true;
+                self.progress()
+            }
+            Err(Interruption::Fail(ReadError::MalformedData { reason, .. }))
+                if reason.contains(PAST_THE_LIMIT) =>
+            {
                 Err(ReadError::TooManyFollowUps)
             }
-            Err(Interruption::Fetch((index, url))) => {
+            Err(Interruption::Fetch(wanted)) => {
+                let (index, request) = *wanted;
                 let questions = &self.judge.target.page.fields.follow_ups[index];
-                Ok(Progress::Fetch(FollowUp { url, index, questions }))
+                Ok(Progress::Fetch(FollowUp {
+                    url: request.url.clone(),
+                    request,
+                    index,
+                    questions,
+                }))
             }
             Err(Interruption::Fail(error)) => Err(error),
             // Every match of an ended body is settled.
@@ -224,7 +241,7 @@ impl<'r> Ended<'r> {
 
     /// Hands over a follow-up's document, or why there is none. Its field is then absent.
     pub fn supply(&mut self, follow_up: FollowUp<'_>, outcome: Result<Document, String>) {
-        self.judge.followed.insert((follow_up.index, follow_up.url), outcome);
+        self.judge.followed.outcomes.insert((follow_up.index, follow_up.request.id()), outcome);
     }
 }
 
@@ -274,19 +291,28 @@ impl Judge<'_> {
             }
             data.insert(resource.name.clone(), value);
         }
-        let mut optional = |field: &Option<Field>| {
-            field.as_ref().map_or(Ok(Value::Null), |field| {
+        let mut optional = |field: Option<&Field>| {
+            field.map_or(Ok(Value::Null), |field| {
                 evaluator.read(field).map(Result::unwrap_or_default)
             })
         };
-        let next = optional(&page.next)?.as_str().and_then(|next| crate::parse_url(next).ok());
-        let (total_pages, total_items) =
-            (optional(&page.total_pages)?.as_u64(), optional(&page.total_items)?.as_u64());
+        let (total_pages, total_items) = (
+            optional(page.total_pages.as_ref())?.as_u64(),
+            optional(page.total_items.as_ref())?.as_u64(),
+        );
+        let next = match &page.next {
+            None => None,
+            Some(Next::Link(link)) => {
+                optional(Some(link))?.as_str().and_then(|next| crate::parse_url(next).ok())
+            }
+            Some(Next::Count(counter)) => target.counted(counter, &data, total_pages),
+        };
 
+        let left_out = evaluator.left_out.iter().map(|id| page.fields.paths[*id].clone()).collect();
         let fields = page.fields.paths.iter().cloned().zip(evaluator.reports);
         let fields = fields
             .filter(|(path, field)| !path.is_empty() && field.present + field.absent > 0)
             .collect();
-        Ok(PageData { data, next, total_pages, total_items, fields, report })
+        Ok(PageData { data, next, total_pages, total_items, fields, report, left_out })
     }
 }

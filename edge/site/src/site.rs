@@ -7,7 +7,8 @@ use url::Url;
 
 use crate::check::ResponseChecks;
 use crate::document::Questions;
-use crate::field::{Field, Fields};
+use crate::field::{Field, Fields, Needs, RequestTemplate};
+use crate::next::{Counter, Next};
 use crate::origin::Origin;
 use crate::pattern::Pattern;
 use crate::{Locales, Params, ReadError, Rejection, Response, Ttl};
@@ -30,6 +31,10 @@ pub struct Site {
     pub locales: Option<Locales>,
     /// How fast the site may be fetched, if the package says.
     pub rate_limit: Option<RateLimit>,
+    /// The operator's gateway that its requests go through.
+    pub gateway: Option<String>,
+    /// What its author says of the site: `reputable`, `gray` or `hostile`.
+    pub identity_bucket: Option<&'static str>,
     /// The pages, in the order they were declared.
     pub pages: Vec<Page>,
     /// A digest of the definition, which tells apart two that claim the same version.
@@ -68,7 +73,9 @@ pub struct Page {
     pub(crate) origin: Option<usize>,
     pub(crate) ends_with: Option<String>,
     pub(crate) validate: Vec<Field>,
-    pub(crate) next: Option<Field>,
+    pub(crate) request: RequestTemplate,
+    pub(crate) max_follow_ups: usize,
+    pub(crate) next: Option<Next>,
     pub(crate) total_pages: Option<Field>,
     pub(crate) total_items: Option<Field>,
     pub(crate) fields: Fields,
@@ -211,6 +218,21 @@ impl Page {
     /// Whether the page can have a next one.
     pub fn is_paginated(&self) -> bool {
         self.next.is_some()
+    }
+
+    /// Whether the next page's URL is counted, and so may well not exist.
+    pub fn is_counted(&self) -> bool {
+        self.counter().is_some()
+    }
+
+    pub(crate) fn counter(&self) -> Option<&Counter> {
+        if let Some(Next::Count(counter)) = &self.next { Some(counter) } else { None }
+    }
+
+    /// What its requests need from the deployment.
+    #[doc(hidden)]
+    pub fn needs(&self) -> &Needs {
+        &self.fields.needs
     }
 
     /// Whether the page's data can depend on other responses than its own.

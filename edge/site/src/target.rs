@@ -1,11 +1,14 @@
 //! From a URL, or a resource and its params, to the page to fetch.
 
+use serde_json::{Map, Value};
 use url::Url;
 
 use crate::address::retain_query;
+use crate::field::{Context, Input, TemplatePart};
+use crate::next::Counter;
 use crate::origin::Origin;
 use crate::pattern::Pattern;
-use crate::{Fixture, LocaleSource, Page, Params, Site, parse_url, quoted};
+use crate::{Fixture, LocaleSource, Page, Params, Request, Site, parse_url, quoted};
 
 const LOCALE: &str = "locale";
 
@@ -203,6 +206,98 @@ impl Site {
                 quoted(built.as_str())
             ))),
         }
+    }
+}
+
+impl Target<'_> {
+    /// The request that fetches it. The error says why there can be none.
+    #[doc(hidden)]
+    pub fn request(&self) -> Result<Request, String> {
+        let text = |part: &TemplatePart| match part {
+            TemplatePart::Placeholder { input: Some(Input::Param(name)), .. } => {
+                let counted = self
+                    .page
+                    .counter()
+                    .filter(|counter| counter.param == *name)
+                    .and_then(|counter| self.count(counter));
+                let value =
+                    self.params.get(name).cloned().or(counted.map(|count| count.to_string()));
+                Some(value.ok_or_else(|| format!("the page's request needs the param `{name}`")))
+            }
+            TemplatePart::Placeholder { input: Some(Input::Context(Context::Locale)), .. } => {
+                Some(Ok(self.locale.unwrap_or_default().to_owned()))
+            }
+            _ => None,
+        };
+        let (reference, contents) =
+            self.page.request.fill(&mut |template| template.iter().filter_map(text).collect())?;
+        let url = match reference {
+            None => Some(self.url.clone()),
+            Some(reference) => {
+                self.url.join(&reference).ok().and_then(|url| parse_url(url.as_str()).ok())
+            }
+        };
+        let url = url
+            .filter(|url| self.site.covers(url))
+            .ok_or("the page's request is outside the package's origins")?;
+        Ok(Request::new(url, self.page.accept(), contents))
+    }
+
+    fn count(&self, counter: &Counter) -> Option<u64> {
+        let in_query = self
+            .url
+            .query_pairs()
+            .find(|(name, _)| *name == counter.param)
+            .map(|(_, value)| value.into_owned());
+        self.params
+            .get(&counter.param)
+            .or(in_query.as_ref())
+            .map_or(Some(counter.start), |count| count.parse().ok())
+    }
+
+    /// The URL after this one, unless its `data` has no items or it is the last of `total_pages`.
+    pub(crate) fn counted(
+        &self,
+        counter: &Counter,
+        data: &Map<String, Value>,
+        total_pages: Option<u64>,
+    ) -> Option<Url> {
+        let items = data
+            .values()
+            .filter_map(Value::as_array)
+            .map(Vec::len)
+            .max()
+            .filter(|items| *items > 0)?;
+        let count = self.count(counter)?.checked_add(counter.step.unwrap_or(items as u64))?;
+        let pages_before =
+            count.saturating_sub(counter.start).checked_div(counter.step.unwrap_or_default());
+        if pages_before.zip(total_pages).is_some_and(|(before, total)| before >= total) {
+            return None;
+        }
+        let mut params = self.params.clone();
+        params.insert(counter.param.clone(), count.to_string());
+        let mut url =
+            match self.site.build_target(self.page, self.url.host_str(), &params, self.locale) {
+                Ok(next) => next.url,
+                Err(_) if self.page.param_sets().concat().contains(&counter.param.as_str()) => {
+                    return None;
+                }
+                Err(_) => {
+                    let mut url = self.url.clone();
+                    retain_query(&mut url, |name| name != counter.param);
+                    url.query_pairs_mut().append_pair(&counter.param, &count.to_string());
+                    url
+                }
+            };
+        // A filter that no pattern names holds for the next page too.
+        let has = |url: &Url, name: &str| {
+            name == counter.param || url.query_pairs().any(|(own, _)| own == name)
+        };
+        let others: Vec<_> = self.url.query_pairs().filter(|(name, _)| !has(&url, name)).collect();
+        if !others.is_empty() {
+            url.query_pairs_mut().extend_pairs(others);
+        }
+        parse_url(url.as_str()).ok()
     }
 }
 

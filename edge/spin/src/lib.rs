@@ -78,16 +78,23 @@ impl Transport for SpinHttp {
         Ok(decompressed(spin_sdk::http::send(outgoing).await.map_err(transport_error)?.map(chunks)))
     }
 
-    async fn post(
+    async fn submit(
         &self,
+        method: http::Method,
         request: Outbound,
-        body: String,
-    ) -> Result<http::StatusCode, TransportError> {
-        let outgoing =
-            http::Request::post(request.url.as_str()).body(FullBody::new(Bytes::from(body)));
+        body: Option<String>,
+    ) -> Result<http::Response<ByteStream>, TransportError> {
+        let body = Bytes::from(body.unwrap_or_default());
+        let length = body.len().into();
+        let outgoing = http::Request::builder()
+            .method(method)
+            .uri(request.url.as_str())
+            .body(FullBody::new(body));
         let mut outgoing = outgoing.map_err(|error| TransportError::connection(&error))?;
         *outgoing.headers_mut() = request.headers;
-        Ok(spin_sdk::http::send(outgoing).await.map_err(transport_error)?.status())
+        // Without it Spin sends the body in chunks, which some servers refuse.
+        outgoing.headers_mut().insert(http::header::CONTENT_LENGTH, length);
+        Ok(decompressed(spin_sdk::http::send(outgoing).await.map_err(transport_error)?.map(chunks)))
     }
 
     fn blocks_private_addresses(&self) -> bool {

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use http::{Response, StatusCode};
+use http::{Method, Response};
 use sitely_fetch::{ByteStream, Outbound, Transport, TransportError};
 use sitely_kv_adapters::{Advice, Database, HotCache, Platform, Row, Sql, Statement, StoreError};
 use sitely_service::Host;
@@ -145,9 +145,14 @@ impl Transport for Limited {
         self.host.transport.send(request).await
     }
 
-    async fn post(&self, request: Outbound, body: String) -> Result<StatusCode, TransportError> {
+    async fn submit(
+        &self,
+        method: Method,
+        request: Outbound,
+        body: Option<String>,
+    ) -> Result<Response<ByteStream>, TransportError> {
         let _connection = self.connect()?;
-        self.host.transport.post(request, body).await
+        self.host.transport.submit(method, request, body).await
     }
 
     fn blocks_private_addresses(&self) -> bool {

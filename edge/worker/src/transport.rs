@@ -18,10 +18,15 @@ impl Transport for WorkerFetch {
         exchange(request, RequestInit::new()).await
     }
 
-    async fn post(&self, request: Outbound, body: String) -> Result<StatusCode, TransportError> {
+    async fn submit(
+        &self,
+        method: http::Method,
+        request: Outbound,
+        body: Option<String>,
+    ) -> Result<Response<ByteStream>, TransportError> {
         let mut init = RequestInit::new();
-        init.with_method(Method::Post).with_body(Some(body.into()));
-        Ok(exchange(request, init).await?.status())
+        init.with_method(Method::from(method.to_string())).with_body(body.map(Into::into));
+        exchange(request, init).await
     }
 
     /// Cloudflare's network has no route to one. `wrangler dev` has, and there only names are judged.

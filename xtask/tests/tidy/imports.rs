@@ -28,6 +28,8 @@ const LAYERS: [(&str, &[&str]); 4] = [
         &[
             "lib.rs",
             "json_ld.rs",
+            "script",
+            "xml",
             "source",
             "extraction.rs",
             "browse.rs",

@@ -16,10 +16,11 @@ use xtask::shell::root;
 const PLATFORM_SDKS: [&str; 6] = ["worker", "spin-sdk", "tokio", "rusqlite", "reqwest", "hyper"];
 
 /// Each core crate, and the workspace's crates that it may use.
-const LAYERS: [(&str, &[&str]); 6] = [
+const LAYERS: [(&str, &[&str]); 7] = [
+    ("edge/values", &[]),
     ("edge/extract", &[]),
-    ("edge/site", &["sitely-extract"]),
-    ("edge/opensite", &["sitely-extract"]),
+    ("edge/site", &["sitely-extract", "sitely-values"]),
+    ("edge/opensite", &["sitely-extract", "sitely-values"]),
     ("edge/fetch", &["sitely-kv-adapters"]),
     ("edge/api", &["sitely-opensite", "sitely-site"]),
     (

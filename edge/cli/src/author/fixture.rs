@@ -157,13 +157,13 @@ fn load(path: &Path) -> Result<(Url, Exchange)> {
         status: meta.status.try_into()?,
         headers: headers.collect::<Result<_>>()?,
     };
-    Ok((meta.url, Exchange { response, body }))
+    Ok((meta.url, Exchange { response, body, fetched_at: meta.fetched_at }))
 }
 
 fn save(
     path: &Path,
     url: &Url,
-    Exchange { response, body }: &Exchange,
+    Exchange { response, body, fetched_at }: &Exchange,
     synthetic: bool,
 ) -> Result<()> {
     let values = |name: &HeaderName| {
@@ -181,13 +181,9 @@ fn save(
         redirected_to: Some(response.url.clone()).filter(|answered| answered != url),
         status: response.status.as_u16(),
         headers: names.map(|name| (name.to_string(), values(name))).collect(),
-        fetched_at: Timestamp::from_second(now().as_second())?,
+        fetched_at: Timestamp::from_second(fetched_at.as_second())?,
         synthetic,
     };
     write(path, body)?;
     write(&path.with_extension("meta.json"), pretty(&meta))
-}
-
-pub(crate) fn now() -> Timestamp {
-    sitely_kv_adapters::Runtime::now(&sitely_kv_adapters::native::SystemRuntime)
 }

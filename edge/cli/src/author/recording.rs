@@ -2,24 +2,28 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
-use sitely_fetch::Failure;
-use sitely_service::{Capture, Host, Service};
-use sitely_site::{CHECKED_BYTES, FollowUp, PageData, ReadError, ReadOptions, Response, Target};
+use anyhow::{Error, Result};
+use jiff::Timestamp;
+use sitely_service::{Host, RequestCapture, Service};
+use sitely_site::{
+    CHECKED_BYTES, FollowUp, PageData, ReadError, ReadOptions, Request, Response, Target,
+};
 use url::Url;
 
-use crate::base::block_on;
+use crate::base::{block_on, now};
 use crate::host::local;
 
 #[derive(Clone)]
 pub(crate) struct Exchange {
     pub(crate) response: Response,
     pub(crate) body: Vec<u8>,
+    pub(crate) fetched_at: Timestamp,
 }
 
 #[derive(Clone)]
 pub(crate) struct Recording {
     pub(crate) page: Exchange,
+    /// By their requests' ids.
     pub(crate) follow_ups: BTreeMap<Url, Exchange>,
 }
 
@@ -36,7 +40,7 @@ pub(crate) enum Refusal {
 impl Exchange {
     /// A file that someone saved by hand.
     pub(crate) fn saved(url: &Url, body: Vec<u8>) -> Self {
-        Self { response: Response::ok(url.clone()), body }
+        Self { response: Response::ok(url.clone()), body, fetched_at: now() }
     }
 
     /// What the service does before it reads a response.
@@ -72,7 +76,7 @@ impl Recording {
     ) -> Result<PageData, Refusal> {
         let saved = |follow_up: &FollowUp<'_>| {
             self.follow_ups
-                .get(&follow_up.url)
+                .get(&follow_up.request.id())
                 .cloned()
                 .ok_or("it is not saved; take the snapshot again".to_owned())
         };
@@ -94,10 +98,11 @@ fn inspecting() -> ReadOptions {
 fn read(
     page: &Exchange,
     target: &Target<'_>,
-    options: ReadOptions,
+    mut options: ReadOptions,
     chunk_size: usize,
     mut fetch: impl FnMut(&FollowUp<'_>) -> Result<Exchange, String>,
 ) -> Result<PageData, Refusal> {
+    options.fetched_at = Some(page.fetched_at);
     if !options.lenient {
         page.check(target).map_err(Refusal::Response)?;
     }
@@ -128,29 +133,31 @@ impl Recorder {
 
     /// A follow-up that cannot be fetched is left out, so its field is absent.
     pub(crate) fn record(&self, target: &Target<'_>) -> Result<Recording> {
-        let fetch = async |url: &Url, accept| {
-            let capture = Capture { target, url, accept, obeys_robots: self.obeys_robots };
-            let (response, body) = self.service.capture(&self.host, capture).await?;
-            Ok::<_, Failure>(Exchange { response, body })
+        let fetch = async |request: Request| {
+            let capture = RequestCapture { target, request, obeys_robots: self.obeys_robots };
+            let (response, body) = self.service.capture_request(&self.host, capture).await?;
+            anyhow::Ok(Exchange { response, body, fetched_at: now() })
         };
         block_on(async {
-            let (mut recording, mut asked) =
-                (Recording::of(fetch(&target.url, target.page.accept()).await?), Vec::new());
+            let page = fetch(target.request().map_err(Error::msg)?).await?;
+            let (mut recording, mut asked) = (Recording::of(page), Vec::new());
             // One response can name the next, so this goes on until a reading asks for nothing new.
             loop {
                 let mut wanted = None;
                 _ = read(&recording.page, target, inspecting(), usize::MAX, |follow_up| {
-                    if !asked.contains(&follow_up.url) {
-                        wanted.get_or_insert((follow_up.url.clone(), follow_up.accept()));
+                    let id = follow_up.request.id();
+                    if !asked.contains(&id) {
+                        wanted.get_or_insert_with(|| follow_up.request.clone());
                     }
-                    recording.follow_ups.get(&follow_up.url).cloned().ok_or(String::new())
+                    recording.follow_ups.get(&id).cloned().ok_or(String::new())
                 });
-                let Some((url, accept)) = wanted else { return Ok(recording) };
-                match fetch(&url, accept).await {
-                    Ok(exchange) => drop(recording.follow_ups.insert(url.clone(), exchange)),
-                    Err(failure) => eprintln!("warning: the follow-up {url} failed: {failure}"),
+                let Some(request) = wanted else { return Ok(recording) };
+                let id = request.id();
+                match fetch(request).await {
+                    Ok(exchange) => drop(recording.follow_ups.insert(id.clone(), exchange)),
+                    Err(failure) => eprintln!("warning: the follow-up {id} failed: {failure}"),
                 }
-                asked.push(url);
+                asked.push(id);
             }
         })
     }

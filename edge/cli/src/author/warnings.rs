@@ -6,7 +6,7 @@ use sitely_kv_adapters::elapsed;
 use sitely_site::{INHERITED_PRESENCE, ReadOptions};
 
 use super::checks::{Check, Trial, each};
-use super::fixture::now;
+use crate::base::now;
 
 pub(crate) const WARNINGS: [Check; 4] = [
     ("fixture-freshness", fixture_freshness),

@@ -11,3 +11,7 @@ pub(crate) fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyh
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     tokio::task::LocalSet::new().block_on(&runtime, work)
 }
+
+pub(crate) fn now() -> jiff::Timestamp {
+    sitely_kv_adapters::Runtime::now(&sitely_kv_adapters::native::SystemRuntime)
+}

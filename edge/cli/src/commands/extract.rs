@@ -16,8 +16,8 @@ use sitely_service::Host;
 use sitely_site::parse_url;
 
 use crate::base::{block_on, print_json, saved, usage};
-use crate::host::packages;
 use crate::host::transport::HttpClient;
+use crate::host::{local, packages};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -43,7 +43,12 @@ pub(crate) fn run(args: &Args, own: Vec<sitely_site::Package>) -> Result<()> {
             .and_then(|url| Some(format!("{}:{}", url.host()?, url.port_or_known_default()?))),
         _ => std::env::var(name).ok(),
     };
-    let service = packages::service(&args.site, own, setting)?;
+    let secret = if args.file.is_some() {
+        |_: &str| Ok("not sent anywhere".to_owned())
+    } else {
+        local::secret
+    };
+    let service = packages::service(&args.site, own, setting)?.with_secrets(secret);
     let transport: Rc<dyn Transport> = match &args.file {
         Some(file) => Rc::new(SavedPage(Cell::new(Some(saved::read(file)?.into())))),
         None => Rc::new(HttpClient::new()?),
@@ -76,6 +81,15 @@ impl Transport for SavedPage {
         let mut response = Response::new(stream::iter(body.map(Ok)).boxed_local());
         *response.status_mut() = status;
         Ok(response)
+    }
+
+    async fn submit(
+        &self,
+        _: http::Method,
+        request: Outbound,
+        _: Option<String>,
+    ) -> Result<Response<ByteStream>, TransportError> {
+        self.send(request).await
     }
 
     fn blocks_private_addresses(&self) -> bool {

@@ -1,6 +1,8 @@
 //! `sitely publish`.
 
 use std::fs;
+use std::path::Path;
+use std::process::Command;
 
 use anyhow::Result;
 use reqwest::Method;
@@ -23,6 +25,9 @@ pub(crate) struct Args {
     /// Its admin secret, or the operator's
     #[arg(long, env = "ADMIN_SECRET", hide_env_values = true)]
     admin_secret: String,
+    /// The commit that the package was built from [default: HEAD, if its folder has no changes]
+    #[arg(long, value_name = "ID")]
+    commit: Option<String>,
     #[command(flatten)]
     folders: Folders,
 }
@@ -39,8 +44,12 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         let (site, outcomes) = (&package.site, test::outcomes(package, &[]));
         test::verdict(package, &outcomes, false)
             .inspect_err(|_| eprintln!("{}", test::report(package, &outcomes)))?;
+        let commit = args.commit.clone().or_else(|| source_commit(&package.folder));
+        let query = url::form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(commit.map(|id| ("commit", id)))
+            .finish();
         let (path, built) = (
-            format!("/v1/admin/packages/{}", site.id),
+            format!("/v1/admin/packages/{}?{query}", site.id),
             fs::read(package.folder.join("dist/site.json"))?,
         );
         let installed: Installed = block_on(service.call(Method::PUT, &path, built))?;
@@ -59,4 +68,21 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         );
         Ok(())
     })
+}
+
+/// A commit that lacks some of what is published would be a wrong answer.
+fn source_commit(folder: &Path) -> Option<String> {
+    let git = |arguments: &[&str]| {
+        let output = Command::new("git").current_dir(folder).args(arguments).output().ok()?;
+        String::from_utf8(output.stdout).ok().filter(|_| output.status.success())
+    };
+    git(&["ls-files", "--error-unmatch", "site.toml"])?;
+    if !git(&["status", "--porcelain", "--", "."])?.is_empty() {
+        eprintln!(
+            "warning: {} has changes that are not committed, so no source commit is recorded",
+            folder.display()
+        );
+        return None;
+    }
+    Some(git(&["rev-parse", "HEAD"])?.trim().to_owned())
 }

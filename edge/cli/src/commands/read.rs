@@ -5,11 +5,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use http::{HeaderValue, header};
-use sitely_kv_adapters::Runtime;
-use sitely_kv_adapters::native::SystemRuntime;
 use sitely_opensite::{Level, Preview, Reader, Record, Status, Visit};
 
-use crate::base::{block_on, print, print_json, saved};
+use crate::base::{block_on, now, print, print_json, saved};
 use crate::host::local;
 
 #[derive(clap::Args)]
@@ -56,10 +54,14 @@ fn record_of(args: &Args) -> Result<Record> {
         let (service, host) = local::service(&url)?;
         return block_on(async { Ok(service.read(&host, &url).await?) });
     };
-    let mut visit = Visit::new(url, SystemRuntime.now());
+    let mut visit = Visit::new(url, now());
     visit.headers.extend(args.content_type.clone().map(|value| (header::CONTENT_TYPE, value)));
-    let (mut reader, page) = (Reader::new(visit), saved::read(file)?);
+    let page = saved::read(file)?;
     ensure!(!page.is_empty(), "{} is empty", file.display());
+    if let Some(service) = sitely_fetch::challenge_in(&page) {
+        return Ok(Record::blocked(&visit, format!("the page is a challenge from {service}")));
+    }
+    let mut reader = Reader::new(visit);
     let _ = reader.write(&page);
     Ok(reader.finish().record)
 }

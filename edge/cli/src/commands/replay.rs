@@ -90,8 +90,9 @@ fn find(folder: &Path, depth: usize, found: &mut Vec<SavedPage>) -> Result<()> {
         if path.is_dir() && depth < MAX_DEPTH {
             find(&path, depth + 1, found)?;
         } else if let Some(stem) = name.strip_suffix(".meta.json") {
-            let json = folder.join(format!("{stem}.json"));
-            let file = if json.exists() { json } else { folder.join(format!("{stem}.html")) };
+            let [json, xml, html] =
+                ["json", "xml", "html"].map(|kind| folder.join(format!("{stem}.{kind}")));
+            let file = [json, xml].into_iter().find(|file| file.exists()).unwrap_or(html);
             found.push(SavedPage { file, ..read_json(&path)? });
         } else if name == "index.json" {
             let pages: Vec<SavedPage> = read_json(&path)?;

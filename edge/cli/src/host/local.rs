@@ -28,9 +28,17 @@ pub(crate) fn service(typed: &Url) -> Result<(Service, Host)> {
             Some(typed) => Some(format!("{typed},{}", set.unwrap_or_default())),
             None => set,
         }
-    })?;
+    })?
+    .with_secrets(secret);
     let platform = Stores::in_memory()?.platform(Rc::new(SystemRuntime));
     Ok((service, Host { platform, transport: Rc::new(HttpClient::new()?) }))
+}
+
+/// The person's own, from the environment.
+pub(crate) fn secret(name: &str) -> Result<String, String> {
+    let variable = format!("SITELY_SECRET_{}", name.to_ascii_uppercase());
+    let value = std::env::var(&variable).ok().map(|value| value.trim().to_owned());
+    value.filter(|value| !value.is_empty()).ok_or(format!("is not set; put it in {variable}"))
 }
 
 /// Only the host and port that the person typed are let through, not others that the page names.

@@ -29,7 +29,8 @@ impl Remote {
         let url = local::typed_url(typed_url)?.as_str().trim_end_matches('/').to_owned();
         let [key, admin_secret] =
             [key, admin_secret].map(|text| text.map(|text| text.trim().to_owned()));
-        Ok(Self { url, key, admin_secret, client: HttpClient::new()?.open })
+        let client = HttpClient::new()?.unguarded(url.starts_with("https"));
+        Ok(Self { url, key, admin_secret, client })
     }
 
     /// The answer's status and JSON, which is null if it has none.

@@ -3,7 +3,7 @@
 use selectors::context::{QuirksMode, SelectorCaches};
 use serde_json::Value;
 
-use super::microdata;
+use super::{microdata, table};
 use crate::dom::content;
 use crate::dom::node::{Cursor, Edge, Flow, Node};
 use crate::limits::{Budget, LimitError};
@@ -87,6 +87,8 @@ impl Evaluator<'_> {
             Take::Html => content::inner_html(cursor, dropped).into(),
             Take::OuterHtml => content::outer_html(cursor, dropped).into(),
             Take::Microdata => microdata::item(cursor)?,
+            Take::Rows => table::rows(cursor, dropped)?,
+            Take::Pairs => table::pairs(cursor, dropped)?,
         };
         budget.capture(size_of::<Match>() + value.as_str().map_or(0, str::len))?;
         Ok(value)

@@ -85,7 +85,7 @@ fn property_value<N: Node>(property: Cursor<'_, N>, nesting: usize) -> Result<Va
 }
 
 /// A name seen once holds its value; a repeated one holds a list.
-fn add(item: &mut Map<String, Value>, name: &str, value: Value) {
+pub(super) fn add(item: &mut Map<String, Value>, name: &str, value: Value) {
     match item.get_mut(name) {
         None => drop(item.insert(name.to_owned(), value)),
         Some(Value::Array(values)) => values.push(value),

@@ -3,3 +3,4 @@
 pub(crate) mod evaluate;
 mod microdata;
 pub(crate) mod plan;
+mod table;

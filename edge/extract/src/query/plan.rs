@@ -28,6 +28,10 @@ pub enum Take {
     OuterHtml,
     /// The element's microdata item, shaped like JSON-LD.
     Microdata,
+    /// A table's rows, as a list of objects keyed by its headers.
+    Rows,
+    /// The values of the label-value tables and description lists within, as one object keyed by their labels.
+    Pairs,
 }
 
 /// One question to ask of a page, or of each match of another query.
@@ -89,7 +93,9 @@ impl Query {
         match &self.take {
             Take::Attribute(name) => _ = names.insert(name.to_ascii_lowercase()),
             Take::Html | Take::OuterHtml | Take::Microdata => return false,
-            Take::Nothing | Take::Name | Take::Text | Take::OwnText | Take::Lines => {}
+            Take::Rows => names.extend(["colspan", "rowspan"].map(str::to_owned)),
+            Take::Nothing | Take::Name | Take::Text | Take::OwnText | Take::Lines | Take::Pairs => {
+            }
         }
         self.children.iter().all(|child| child.list_attributes(names))
     }

@@ -6,6 +6,8 @@ use sitely_extract::{LimitError, Limits, Match, Matches, Query, Selector, Source
 
 /// Comments and reviews have authors and dates of their own, and so do teasers for other pages.
 const OF_THE_PAGE: &str = ":not(:is(aside, nav, [itemtype*=Comment], [itemtype*=Review], [itemprop~=comment], #comments) *)";
+/// A date in a link that opens elsewhere is of what it leads to.
+const IN_NO_LINK_AWAY: &str = ":not(a[target=_blank] *)";
 
 /// In the order of [`QUERIES`].
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,11 +48,15 @@ static QUERIES: LazyLock<[Query; 8]> = LazyLock::new(|| {
         item_date("[itemprop~=dateModified]"),
         Query::all(own("time:is([pubdate], .published, .dt-published)"), attribute("datetime")),
         Query::all(
-            own("article time[datetime]:not(.updated, [itemprop~=dateModified])"),
+            own(&format!(
+                "article time[datetime]:not(.updated, [itemprop~=dateModified]){IN_NO_LINK_AWAY}"
+            )),
             attribute("datetime"),
         ),
         Query::all(
-            own("time[datetime]:not(.updated, [itemprop~=dateModified])"),
+            own(&format!(
+                "time[datetime]:not(.updated, [itemprop~=dateModified]){IN_NO_LINK_AWAY}"
+            )),
             attribute("datetime"),
         ),
     ]

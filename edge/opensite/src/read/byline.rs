@@ -98,7 +98,8 @@ pub(super) fn fill(record: &mut Record, subject: &Subject, tags: &Tags<'_>, sour
 
     let published = published
         .or_else(|| in_body(Question::ItemPublished, date, "itemprop=datePublished"))
-        .or(other_published)
+        // On a page that nobody has written, a bare `date` is when it was generated or saved.
+        .or(other_published.filter(|(_, key)| *key != "date" || record.author.is_some()))
         .or_else(|| in_body(Question::PublishedTime, date, "<time>"))
         .or_else(|| in_body(Question::ArticleTime, date, "<time>"))
         .or_else(|| sole(body.values(Question::AnyTime).filter_map(date)).zip(Some("<time>")));

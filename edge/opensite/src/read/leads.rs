@@ -5,8 +5,8 @@ use sitely_extract::Source;
 use url::Url;
 
 use crate::Tag;
+use crate::address::web_url;
 use crate::tag::{Tags, shown, source_reader};
-use crate::text::web_url;
 
 /// A refresh that waits longer shows its page first, so it is no redirect.
 const MAX_REFRESH_SECONDS: f32 = 1.0;

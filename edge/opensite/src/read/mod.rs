@@ -4,8 +4,11 @@ mod body;
 mod byline;
 mod date;
 mod leads;
+mod markup;
 mod order;
 mod subject;
+mod title;
+mod wall;
 
 use std::ops::ControlFlow;
 
@@ -71,6 +74,10 @@ impl Reader {
 
     /// Ends the response. Any response has a record.
     pub fn finish(self) -> Reading {
+        if let Some(reason) = wall::reason(&self.visit) {
+            let record = Record::blocked(&self.visit, reason);
+            return Reading { record, refresh: None, declared: None, oembed: None };
+        }
         let mut record = Record::blank(&self.visit);
         (record.sitely.bytes, record.sitely.truncated) = (self.bytes, self.truncated);
         let mut reading = match self.page {

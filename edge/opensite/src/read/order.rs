@@ -2,8 +2,8 @@
 
 use sitely_extract::{JsonLd, Source};
 
-use super::byline;
 use super::subject::Subject;
+use super::{byline, markup, title};
 use crate::record::{MAX_FEEDS, MAX_KEYWORD_BYTES, MAX_KEYWORDS};
 use crate::tag::{Tags, shown};
 use crate::text::tidy;
@@ -42,17 +42,21 @@ pub(super) fn fill(record: &mut Record, tags: &Tags<'_>, source: &Source) {
     let kind = subject.kind().zip(json_ld_source).or(og_kind);
     record.kind = record.credit("kind", kind).unwrap_or(Kind::Page);
 
-    let title = (subject.title().zip(json_ld_source))
-        .or_else(|| tags.first(&["og:title", "twitter:title", "<title>"], tidy));
-    record.title = record.credit("title", title).unwrap_or_default();
+    record.title = record.credit("title", title::title(&subject, tags)).unwrap_or_default();
 
-    let description = (subject.texts("description").next().zip(json_ld_source))
-        .or_else(|| tags.first(&["og:description", "twitter:description", "description"], tidy));
+    let description = (subject
+        .texts("description")
+        .find_map(|text| markup::description(&text))
+        .zip(json_ld_source))
+    .or_else(|| {
+        tags.first(&["og:description", "twitter:description", "description"], markup::description)
+    });
     record.description = record.credit("description", description);
 
     let image =
         (["og:image", "twitter:image"].into_iter().find_map(|key| tags.image(key).zip(Some(key))))
             .or_else(|| subject.image(tags).zip(json_ld_source))
+            .or_else(|| tags.first(&["rel=image_src"], |href| tags.url(href).map(Into::into)))
             .or_else(|| tags.largest_icon().zip(Some("rel=icon")));
     record.image = record.credit("image", image);
 

@@ -112,8 +112,12 @@ impl Subject {
         self.nodes.first().map(|(_, kind)| *kind).filter(|kind| *kind != Kind::Page)
     }
 
-    pub(super) fn title(&self) -> Option<String> {
-        self.nodes.iter().find_map(|(node, _)| title(node))
+    /// The `headline` and the `name` of the first node that has either.
+    pub(super) fn titles(&self) -> Vec<String> {
+        let of = |(node, _): &(Value, Kind)| {
+            ["headline", "name"].iter().filter_map(|key| text(&node[key])).collect()
+        };
+        self.nodes.iter().map(of).find(|titles: &Vec<_>| !titles.is_empty()).unwrap_or_default()
     }
 
     /// The texts under `key`, the work's first.

@@ -6,6 +6,7 @@ mod json_ld;
 mod sitemaps;
 mod supplements;
 mod tags;
+mod wrong_values;
 
 use serde_json::Value;
 use sitely_opensite::{RECORD_SCHEMA, Reader, Reading, Record, Visit};

@@ -9,7 +9,7 @@ use std::cell::RefCell;
 
 use sitely_kv_adapters::{Runtime, StoreError};
 
-use super::storage::Store;
+use super::store::Store;
 
 #[derive(Default)]
 pub(crate) struct Faults(RefCell<String>);

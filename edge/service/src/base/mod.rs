@@ -5,9 +5,11 @@ mod error;
 mod faults;
 pub(crate) mod input;
 mod journal;
+mod secrets_key;
 mod settings;
 mod sql;
 mod storage;
+mod store;
 
 pub(crate) use self::error::{ApiError, error_body};
 pub(crate) use self::journal::{Journal, Notes};

@@ -5,19 +5,27 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use http::{HeaderName, HeaderValue};
-use sitely_fetch::FetchSettings;
+use sitely_fetch::{FetchSettings, Gateways};
 use sitely_site::ReadOptions;
 use url::Url;
 
 use super::input::parse_origin;
+use super::secrets_key::SecretsKeys;
 
 const DAY_MS: u64 = 24 * 3600 * 1000;
+
+/// From a secret's name to its value. The error completes the sentence "the secret …".
+pub(crate) type SecretLookup = fn(&str) -> Result<String, String>;
 
 /// The operator's settings.
 #[derive(Clone)]
 pub struct Settings {
     pub(crate) admin_secret: Option<String>,
     pub(crate) signing_secret: Option<String>,
+    pub(crate) secrets_keys: SecretsKeys,
+    /// For a command, in place of the stored ones.
+    pub(crate) local_secrets: Option<SecretLookup>,
+    pub(crate) gateways: Gateways,
     pub(crate) signup_is_open: bool,
     pub(crate) key_requests_per_minute: u32,
     pub(crate) address_requests_per_minute: u32,
@@ -74,6 +82,7 @@ impl Settings {
         "DRIFT_WEBHOOK_SECRET",
         "DRIFT_WEBHOOK_URL",
         "EXTRACT_MAX_DEPTH",
+        "EXTRACT_MAX_FOLLOW_UPS",
         "EXTRACT_MAX_LIST_ITEMS",
         "EXTRACT_MAX_NODES",
         "EXTRACT_MAX_RESULT_BYTES",
@@ -87,6 +96,7 @@ impl Settings {
         "FETCH_TIMEOUT_MS",
         "FETCH_USER_AGENT",
         "FETCH_VIA",
+        "GATEWAYS",
         "OPENSITE_ACCESS",
         "OPENSITE_MAX_BYTES",
         "OPENSITE_RETENTION_MS",
@@ -100,6 +110,7 @@ impl Settings {
         "REQUEST_MAX_URL_BYTES",
         "REQUEST_TIMEOUT_MS",
         "SCHEDULE_MAX_SLICES",
+        "SECRETS_KEY",
         "SERVER_MAX_INFLIGHT_EXTRACTIONS",
         "SIGNING_SECRET",
         "SIGNUP",
@@ -117,6 +128,8 @@ impl Settings {
             source.number("EXTRACT_MAX_STEPS", read.limits.steps, 1000..=2_000_000_000)?;
         read.max_list_items =
             source.number("EXTRACT_MAX_LIST_ITEMS", read.max_list_items, 1..=1_000_000)?;
+        read.max_follow_ups =
+            source.number("EXTRACT_MAX_FOLLOW_UPS", read.max_follow_ups, 1..=1000)?;
         let origins = |list: &str| {
             let origin = |text| {
                 sitely_site::parse_url(text)
@@ -144,6 +157,11 @@ impl Settings {
         Ok(Self {
             admin_secret: source.text("ADMIN_SECRET"),
             signing_secret: source.text("SIGNING_SECRET"),
+            secrets_keys: source
+                .parse("SECRETS_KEY", |list| SecretsKeys::new(items(list)))?
+                .unwrap_or_default(),
+            local_secrets: None,
+            gateways: source.parse("GATEWAYS", str::parse)?.unwrap_or_default(),
             key_requests_per_minute: source.number(
                 "RATE_LIMIT_PER_KEY_PER_MINUTE",
                 60,

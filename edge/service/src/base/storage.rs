@@ -15,6 +15,7 @@ use sitely_kv_adapters::{
 
 #[cfg(feature = "faults")]
 use super::faults::Faults;
+use super::store::Store;
 
 /// The longest delay before each further attempt.
 const RETRY_DELAYS: [Duration; 2] = [Duration::from_millis(20), Duration::from_millis(120)];
@@ -22,25 +23,6 @@ const RETRY_DELAYS: [Duration; 2] = [Duration::from_millis(20), Duration::from_m
 const LEFT_ALONE_FOR: Duration = Duration::from_secs(2);
 /// A batch may be a migration, which builds an index.
 const BATCH_TIME_FACTOR: u32 = 6;
-
-/// A lock on a database stops its writes, and may leave its reads alone.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Store {
-    HotCache,
-    DatabaseReads,
-    DatabaseWrites,
-    Gate,
-}
-
-impl Store {
-    pub(super) fn error(self, cause: impl std::fmt::Display) -> StoreError {
-        match self {
-            Self::HotCache => StoreError::hot_cache(cause),
-            Self::DatabaseReads | Self::DatabaseWrites => StoreError::database(cause),
-            Self::Gate => StoreError::gate(cause),
-        }
-    }
-}
 
 /// For each store that has stalled, until when it is left alone, and why. An isolate's requests share it, so
 /// that only one of them at a time waits.

@@ -3,9 +3,11 @@
 mod current;
 mod deployment;
 mod fetching;
+mod grants;
 mod outbound;
 mod packages;
 mod seal;
+mod secrets;
 
 pub(crate) use self::current::Context;
 pub(crate) use self::deployment::{Deployment, Entrance};

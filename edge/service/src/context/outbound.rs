@@ -4,7 +4,7 @@ use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use async_trait::async_trait;
-use http::{Response, StatusCode};
+use http::{Method, Response, StatusCode};
 use sitely_fetch::{ByteStream, Outbound, Requester, Transport, TransportError};
 
 /// Who a request is from, once that is known. Background work is from nobody.
@@ -35,6 +35,16 @@ impl Transport for Counted<'_> {
     async fn send(&self, request: Outbound) -> Result<Response<ByteStream>, TransportError> {
         self.sent.update(|sent| sent + 1);
         self.transport.send(request).await
+    }
+
+    async fn submit(
+        &self,
+        method: Method,
+        request: Outbound,
+        body: Option<String>,
+    ) -> Result<Response<ByteStream>, TransportError> {
+        self.sent.update(|sent| sent + 1);
+        self.transport.submit(method, request, body).await
     }
 
     async fn post(&self, request: Outbound, body: String) -> Result<StatusCode, TransportError> {

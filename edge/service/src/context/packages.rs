@@ -99,6 +99,7 @@ impl Context<'_> {
     pub(crate) fn read_options(&self, site: &Site) -> ReadOptions {
         let mut options = self.settings.read;
         options.max_work = self.is_uploaded(site).then_some(MAX_UPLOADED_WORK);
+        options.fetched_at = Some(self.now());
         options
     }
 

@@ -60,9 +60,16 @@ routes! {
         /// A package's versions, newest first
         GET "/v1/admin/packages/{id}" Admin packages::package_versions() returns 200 VersionList;
         /// Installs a package's dist/site.json
-        PUT "/v1/admin/packages/{id}" Admin packages::install_package() [json<PackageUpload>] renders 201 | 200 Version;
+        PUT "/v1/admin/packages/{id}" Admin packages::install_package(query<SourceCommit>) [json<PackageUpload>] renders 201 | 200 Version;
         /// Verifies, removes or rolls back to a version
         PATCH "/v1/admin/packages/{id}/{version}" Admin packages::review_package(json<VersionChanges>) returns 200 Version;
+
+        /// The tenant's secrets, without their values
+        GET "/v1/admin/secrets" Admin secrets::list_secrets() returns 200 SecretList;
+        /// Sets a secret, and the origins that it may be sent to
+        PUT "/v1/admin/secrets/{name}" Admin secrets::set_secret(json<NewSecret>) returns 200 Secret;
+        /// Deletes a secret
+        DELETE "/v1/admin/secrets/{name}" Admin secrets::delete_secret() returns 204 ();
 
         /// Every tenant
         GET "/v1/admin/tenants" Operator tenants::list_tenants() returns 200 TenantList;

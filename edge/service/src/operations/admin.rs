@@ -11,7 +11,7 @@ use super::auth::Authority;
 use crate::base::{ApiError, input};
 use crate::context::Context;
 use crate::readings::record::store;
-use crate::readings::typed::cache_entry;
+use crate::readings::typed::{cache_entry, is_private};
 
 /// Each also costs a deletion from the hot cache, of which a Worker may make 1,000.
 const MAX_PURGED_AT_ONCE: usize = 500;
@@ -54,6 +54,11 @@ pub(crate) async fn purge(
         }
     };
     let (platform, owner) = (&cx.platform, cx.owner_of(site));
+    let is_private = match &target {
+        Some(target) => is_private(target.page),
+        None => site.pages.iter().all(is_private),
+    };
+    let owner = if is_private { &cx.tenant } else { owner };
     if owner.is_root() {
         authority.require(cx, Authority::Operator, "every tenant shares this package's cache")?;
     }

@@ -67,7 +67,7 @@ fn describe(cx: &Context<'_>, site: &Site) -> SiteDescription {
         description: site.description.clone(),
         version: site.version.to_string(),
         status: standing.status(&site.origins()),
-        identity_bucket: standing.review.identity_bucket,
+        identity_bucket: standing.identity_bucket(site),
         origins: site.origins(),
         family: site.family,
         locales: site.locales.clone(),

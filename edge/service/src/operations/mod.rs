@@ -9,5 +9,6 @@ pub(crate) mod doctor;
 pub(crate) mod keys;
 pub(crate) mod metrics;
 pub(crate) mod packages;
+pub(crate) mod secrets;
 pub(crate) mod tenants;
 pub(crate) mod usage;

@@ -135,6 +135,9 @@ fn configure(
     })?;
     normalise(settings.sites.as_mut(), "sites", "a package's id or hostname", hostname)?;
     normalise(settings.cors_origins.as_mut(), "corsOrigins", "`*` or an origin", parse_origin)?;
+    normalise(Some(&mut settings.gateways), "gateways", "a gateway's name", |name| {
+        is_name(name).then(|| name.to_owned())
+    })?;
     if settings.rate_limit_per_minute == Some(0) {
         return Err(invalid("`rateLimitPerMinute` is at least 1"));
     }

@@ -38,6 +38,11 @@ impl<'s> Standing<'s> {
         }
     }
 
+    /// A reviewer's word goes before the author's.
+    pub(crate) fn identity_bucket(self, site: &Site) -> Option<IdentityBucket> {
+        self.review.identity_bucket.or_else(|| declared_bucket(site))
+    }
+
     pub(crate) fn of_each_origin(self, site: &Site) -> Vec<(String, Status)> {
         site.origins().into_iter().map(|origin| (origin.clone(), self.status(&[origin]))).collect()
     }
@@ -46,4 +51,8 @@ impl<'s> Standing<'s> {
     pub(crate) fn suspicions_of(self, origin: Option<&str>) -> impl Iterator<Item = &'s Suspicion> {
         self.suspicions.iter().filter(move |suspicion| suspicion.origin.as_deref() == origin)
     }
+}
+
+pub(super) fn declared_bucket(site: &Site) -> Option<IdentityBucket> {
+    serde_json::from_value(site.identity_bucket?.into()).ok()
 }

@@ -25,6 +25,7 @@ const DELETIONS: &[&str] = deletions!(
     "records",
     "cache_rows",
     "packages",
+    "secrets",
     "drift_samples",
     "drift_suspicions",
     "drift_rounds",
@@ -39,12 +40,14 @@ pub(crate) struct Tenant {
     pub(crate) settings: TenantSettings,
     pub(crate) secret_hash: Option<String>,
     pub(crate) created_at: i64,
+    /// Changes with any of its secrets.
+    pub(crate) secrets_revision: String,
 }
 
 impl Tenant {
     pub(crate) async fn load_all(database: &dyn Database) -> Result<Vec<Self>, StoreError> {
         let read = sql!(
-            "SELECT id, name, settings, secret_hash, created_at FROM tenants WHERE deleted_at IS NULL",
+            "SELECT id, name, settings, secret_hash, created_at, secrets_revision FROM tenants WHERE deleted_at IS NULL",
         );
         let tenant = |row: &Row| {
             Ok(Self {
@@ -53,6 +56,7 @@ impl Tenant {
                 settings: row.json(2)?,
                 secret_hash: row.text(3).ok().map(str::to_owned),
                 created_at: row.integer(4)?,
+                secrets_revision: row.text(5)?.to_owned(),
             })
         };
         database.query(read).await?.iter().map(tenant).collect()

@@ -6,10 +6,11 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use sitely_api::Suspicion;
+use sitely_api::{IdentityBucket, Suspicion};
 use sitely_kv_adapters::{Database, Platform, StoreError};
 use sitely_site::{Definition, RateLimit, Site, claims_on};
 
+use super::review::declared_bucket;
 use super::{Review, Standing};
 use crate::base::sql;
 
@@ -25,6 +26,9 @@ pub(crate) struct Summary {
     pub(crate) origins: Vec<String>,
     pub(crate) rate_limit: Option<RateLimit>,
     pub(crate) passes_checks: bool,
+    /// The one that its author declares.
+    #[serde(default)]
+    pub(crate) identity_bucket: Option<IdentityBucket>,
 }
 
 impl Summary {
@@ -35,6 +39,7 @@ impl Summary {
             origins: site.origins(),
             rate_limit: site.rate_limit,
             passes_checks,
+            identity_bucket: declared_bucket(site),
         }
     }
 }

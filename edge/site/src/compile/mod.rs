@@ -25,6 +25,8 @@ pub(crate) fn site(root: &Entry<'_>) -> Option<Site> {
         "locales",
         "rate_limit",
         "framework",
+        "gateway",
+        "identity_bucket",
     ];
     let header = header.filter(|header| header.table(&[&keys]).is_some());
     let required = |key, example| header.as_ref()?.require(key, example);
@@ -39,6 +41,9 @@ pub(crate) fn site(root: &Entry<'_>) -> Option<Site> {
     });
     let framework = optional("framework").and_then(|range| range.parse(framework::supported_range));
     let description = optional("description").and_then(|text| text.string());
+    let gateway = optional("gateway").and_then(|name| name.parse(package_id));
+    let buckets = ["reputable", "gray", "hostile"].map(|bucket| (bucket, bucket));
+    let identity_bucket = optional("identity_bucket").and_then(|bucket| bucket.choice(&buckets));
     let locales = optional("locales").and_then(|entry| locales(&entry));
     let read_origins =
         |entry: Entry<'_>| entry.each(|item| origin(item, optional("locales").is_some()));
@@ -68,6 +73,8 @@ pub(crate) fn site(root: &Entry<'_>) -> Option<Site> {
         family,
         locales,
         rate_limit,
+        gateway,
+        identity_bucket,
         pages,
         digest,
         framework: framework.unwrap_or_else(framework::default_range),
@@ -124,14 +131,8 @@ fn locales(entry: &Entry<'_>) -> Option<Locales> {
 
 fn rate_limit(entry: &Entry<'_>) -> Option<RateLimit> {
     entry.table(&[&["max_concurrent", "requests_per_second"]])?;
-    let max_concurrent = entry.require("max_concurrent", "2").and_then(|count| {
-        let valid = count
-            .value
-            .as_u64()
-            .and_then(|count| u32::try_from(count).ok())
-            .filter(|count| (1..=100).contains(count));
-        valid.or_else(|| count.expected("a whole number from 1 to 100"))
-    });
+    let max_concurrent =
+        entry.require("max_concurrent", "2").and_then(|count| count.whole_number(1..=100));
     let rate = entry.require("requests_per_second", r#""1/5""#)?;
     let fraction = || {
         let (requests, seconds) = rate.value.as_str()?.split_once('/')?;
@@ -142,5 +143,5 @@ fn rate_limit(entry: &Entry<'_>) -> Option<RateLimit> {
     let requests_per_second = valid.or_else(|| {
         rate.expected(r#"a number or a fraction such as "1/5", from "1/3600" to 1000"#)
     })?;
-    Some(RateLimit { max_concurrent: max_concurrent?, requests_per_second })
+    Some(RateLimit { max_concurrent: max_concurrent? as u32, requests_per_second })
 }

@@ -2,9 +2,11 @@
 
 use serde_json::Value;
 
-use super::field::{FieldCompiler, Role, is_json};
+use super::field::{DocumentDraft, FieldCompiler, Role};
 use super::syntax::{check_name, regex};
 use crate::entry::{Entry, suggest};
+use crate::next::{Counter, Next};
+use crate::options::DEFAULT_FOLLOW_UPS;
 use crate::origin::Origin;
 use crate::pattern::Pattern;
 use crate::site::ParamCheck;
@@ -12,8 +14,11 @@ use crate::{
     Fixture, LocaleSource, Locales, OPTION_NAMES, Page, Params, Resource, Site, Ttl, parse_duration,
 };
 
-const PAGE_KEYS: [&str; 10] = [
+const PAGE_KEYS: [&str; 13] = [
     "url",
+    "request",
+    "namespaces",
+    "max_follow_ups",
     "params",
     "origin",
     "format",
@@ -24,6 +29,8 @@ const PAGE_KEYS: [&str; 10] = [
     "total_items",
     "fixtures",
 ];
+
+const MAX_FOLLOW_UPS: u64 = 1000;
 
 type Named<'d> = (&'d str, Entry<'d>);
 
@@ -73,7 +80,7 @@ pub(super) fn pages(
     let compiled: Vec<_> = pages.iter().map(compile).collect();
 
     // What no page reaches has its mistakes reported too.
-    let mut stray = FieldCompiler::new(&values, None, false);
+    let mut stray = FieldCompiler::new(&values, None, DocumentDraft::default());
     values.iter().for_each(|(name, entry)| _ = stray.named_value(name, entry));
     resources
         .iter()
@@ -132,7 +139,10 @@ fn page<'d>(
     let checks = entry.get("params").and_then(|checks| checks.entries()).unwrap_or_default();
     let param_checks =
         checks.iter().filter_map(|check| param_check(check, params.as_deref())).collect();
-    let is_json = is_json(entry.get("format"));
+    let counter =
+        entry.get("next").filter(|next| next.has("count")).map(|next| counter(&next, resources));
+    let max_follow_ups =
+        entry.get("max_follow_ups").and_then(|limit| limit.whole_number(1..=MAX_FOLLOW_UPS));
     let ends_with = entry.get("ends_with").and_then(|ending| {
         ending.parse(|text| {
             (!text.is_empty() && text.is_ascii())
@@ -147,14 +157,23 @@ fn page<'d>(
         .filter_map(|item| fixture(&item))
         .collect();
 
-    let mut compiler = FieldCompiler::new(values, params, is_json);
+    let mut compiler = FieldCompiler::new(values, params, DocumentDraft::of(entry));
+    let counted = counter.as_ref().and_then(|counter| Some(counter.as_ref()?.param.clone()));
+    let request = entry.get("request").map_or_else(
+        || Some(Default::default()),
+        |request| compiler.page_request(&request, counted),
+    );
     let validate = entry.require("validate", r#""a selector that only this page matches""#);
     let validate = validate
         .and_then(|all| all.each(|condition| compiler.top_level("", condition, Role::Condition)));
     let resources: Vec<_> = resources.iter().map(|own| resource(own, &mut compiler)).collect();
-    let [next, total_pages, total_items] =
-        [("next", Role::Link), ("total_pages", Role::Total), ("total_items", Role::Total)]
-            .map(|(key, role)| compiler.top_level(key, &entry.get(key)?, role));
+    let mut optional = |key, role| compiler.top_level(key, &entry.get(key)?, role);
+    let next = match counter {
+        Some(counter) => counter.map(Next::Count),
+        None => optional("next", Role::Link).map(|link| Next::Link(Box::new(link))),
+    };
+    let [total_pages, total_items] =
+        ["total_pages", "total_items"].map(|key| optional(key, Role::Total));
     let (fields, questions) = compiler.finish();
     Some(Page {
         key: key.to_owned(),
@@ -165,12 +184,36 @@ fn page<'d>(
         fixtures,
         param_checks,
         ends_with,
+        request: request?,
+        max_follow_ups: max_follow_ups.map_or(DEFAULT_FOLLOW_UPS, |limit| limit as usize),
         next,
         total_pages,
         total_items,
         fields,
         questions,
     })
+}
+
+fn counter(entry: &Entry<'_>, resources: &[&Named<'_>]) -> Option<Counter> {
+    entry.table(&[&["count", "start", "step"]])?;
+    let mut lists = resources
+        .iter()
+        .map(|(_, own)| own)
+        .filter(|own| own.has("each") || own.value["list"] == true)
+        .peekable();
+    if lists.peek().is_none() || !lists.all(|list| list.has("default")) {
+        entry.note("counting ends at an empty page, so the page needs a resource that is a list, and each list `default = []`");
+    }
+    let step = match entry.get("step") {
+        None => Some(1),
+        Some(step) if step.value.is_string() => step.choice(&[("items", None)])?,
+        Some(step) => Some(step.whole_number(1..=1_000_000)?),
+    };
+    // Pages are numbered from one, and offsets from zero.
+    let start = entry
+        .get("start")
+        .map_or(Some(u64::from(step == Some(1))), |start| start.whole_number(0..=1_000_000));
+    Some(Counter { param: entry.get("count")?.string()?, start: start?, step })
 }
 
 fn pattern(entry: &Entry<'_>, locales: Option<&Locales>) -> Option<Pattern> {

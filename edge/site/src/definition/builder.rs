@@ -299,6 +299,7 @@ pub enum Type {
     Duration,
     Url,
     Json,
+    Money,
 }
 
 /// A field, a source or a resource. A `&str` is a selector.

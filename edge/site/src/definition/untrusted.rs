@@ -17,6 +17,7 @@ const COUNTS: [(&str, usize); 7] = [
     ("fixtures", 200),
 ];
 const MAX_TEXT_BYTES: usize = 2048;
+const MAX_GRAPHQL_BYTES: usize = 16 * 1024;
 const MAX_LIST_ITEMS: usize = 500;
 const MAX_REGEX_BYTES: usize = 500;
 const MAX_COMPILED_REGEX_BYTES: usize = 128 * 1024;
@@ -76,6 +77,11 @@ impl Tally {
 
     fn visit(&mut self, path: &str, value: &Value, keys: Keys) -> Result<(), String> {
         match value {
+            Value::String(text)
+                if path.ends_with(".graphql.query") && text.len() <= MAX_GRAPHQL_BYTES =>
+            {
+                Ok(())
+            }
             Value::String(text) if text.len() > MAX_TEXT_BYTES => {
                 Err(format!("{path}: a text has at most {MAX_TEXT_BYTES} bytes"))
             }
@@ -101,7 +107,11 @@ impl Tally {
             .or(value.as_object().map(|table| table.len()))
             .unwrap_or(1);
         match (keys, key) {
-            (Keys::Data, _) | (Keys::OfTheFormat, "const" | "default" | "map") => {
+            (Keys::Data, _)
+            | (
+                Keys::OfTheFormat,
+                "const" | "default" | "map" | "request" | "fetch" | "namespaces",
+            ) => {
                 return Ok(Keys::Data);
             }
             (_, _) if key.len() > 100 => return Err("a name has at most 100 bytes".to_owned()),

@@ -5,10 +5,10 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 use sitely_extract::{Element, JsonLd, Selector, Take, Tree};
-use url::Url;
 
 use super::view::{PageView, Scope};
-use crate::{Document, Response, quoted};
+use crate::document::Format;
+use crate::{Document, Request, Response, quoted};
 
 /// Why a function has no value for its field. Any error converts to one with `?`.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -34,7 +34,7 @@ pub struct Context<'c> {
     pub(super) follow_ups: usize,
     pub(super) lazy: RefCell<&'c mut HashMap<String, Result<Value, FieldError>>>,
     /// A request that has to be made before the function can finish.
-    pub(super) wanted: RefCell<Option<(usize, Url)>>,
+    pub(super) wanted: RefCell<Option<Box<(usize, Request)>>>,
 }
 
 /// The response to a [`Context::fetch`].
@@ -47,7 +47,7 @@ pub struct Node<'n>(Element<'n>);
 impl<'c> Context<'c> {
     /// The elements that match. It fails on a bad selector, a JSON page, or past a limit.
     pub fn select(&self, css: &str) -> Result<Vec<Node<'c>>, FieldError> {
-        let tree = self.tree.ok_or(FieldError::Malformed("the page is JSON".to_owned()))?;
+        let tree = self.tree.ok_or(FieldError::Malformed("the page is not HTML".to_owned()))?;
         Node(tree.root()).matching(&Selector::parse(css)?)
     }
 
@@ -110,20 +110,24 @@ impl<'c> Context<'c> {
     /// Another page within the site's origins. The first time, this fails so that the request can be
     /// made, and the function then runs again.
     pub fn fetch(&self, url: &str) -> Result<Html, FieldError> {
-        let source = self.followed(self.follow_ups, url)?.whole().source;
+        let source = self.followed(Format::Html, url)?.whole().source;
         Ok(Html(Tree::parse(source.unwrap_or_default(), self.page.options.limits)?))
     }
 
     /// The same, for JSON.
     pub fn fetch_json(&self, url: &str) -> Result<&'c Value, FieldError> {
-        Ok(self.followed(self.follow_ups + 1, url)?.whole().json.unwrap_or(&Value::Null))
+        Ok(self.followed(Format::Json, url)?.whole().json.unwrap_or(&Value::Null))
     }
 
-    fn followed(&self, index: usize, url: &str) -> Result<&'c Document, FieldError> {
-        let followed = self.page.followed(index, url).unwrap_or_else(|request| {
-            self.wanted.borrow_mut().get_or_insert(request);
-            Err("it has not been made yet")
-        });
+    fn followed(&self, format: Format, url: &str) -> Result<&'c Document, FieldError> {
+        let index = self.follow_ups + usize::from(format == Format::Json);
+        let followed = self
+            .page
+            .followed(index, url, |url| Request::get(url, format.accept()))
+            .unwrap_or_else(|request| {
+                self.wanted.borrow_mut().get_or_insert(request);
+                Err("it has not been made yet")
+            });
         followed.map_err(|cause| {
             FieldError::Malformed(format!(
                 "the follow-up request for {} failed: {cause}",

@@ -19,6 +19,14 @@ pub(crate) enum Input {
         query: usize,
         types: Vec<String>,
     },
+    /// Of the nodes that another input gives, those that can be the page's own, likeliest first.
+    Main {
+        nodes: Box<Input>,
+        /// The queries for the canonical link, the title and the heading.
+        clues: [usize; 3],
+    },
+    /// An index into the document's states.
+    State(usize),
     /// The current item as JSON, or the response where the page is JSON.
     Json,
     /// No value of its own: an object's fields are read where it stands.

@@ -3,7 +3,10 @@
 mod evaluate;
 mod function;
 mod input;
+mod offers;
+mod property;
 mod report;
+mod request;
 mod schema;
 mod step;
 mod view;
@@ -15,7 +18,9 @@ pub(crate) use self::function::Function;
 pub use self::function::{Context as FieldContext, FieldError, Html, Node};
 pub(crate) use self::input::{Context, Input, Reading};
 pub use self::report::FieldReport;
-pub(crate) use self::step::{Step, TemplatePart, Transform};
+pub use self::request::Needs;
+pub(crate) use self::request::RequestTemplate;
+pub(crate) use self::step::{Step, TemplatePart, Transform, as_label};
 pub(crate) use self::view::PageView;
 use crate::document::Questions;
 use crate::scalar::{Notation, Scalar};
@@ -29,6 +34,7 @@ pub(crate) struct Fields {
     pub(crate) values: Vec<Field>,
     /// What is asked of each kind of follow-up.
     pub(crate) follow_ups: Vec<Questions>,
+    pub(crate) needs: Needs,
 }
 
 #[derive(Debug)]
@@ -53,7 +59,7 @@ pub(crate) struct Field {
 
 #[derive(Debug)]
 pub(crate) struct Fetch {
-    pub(crate) url: Vec<TemplatePart>,
+    pub(crate) request: RequestTemplate,
     /// Into [`Fields::follow_ups`].
     pub(crate) index: usize,
 }

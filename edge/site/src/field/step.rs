@@ -3,17 +3,16 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::utf8_percent_encode;
 use regex::Regex;
 use serde_json::{Map, Value};
 use serde_json_path::JsonPath;
 use sitely_extract::{Extraction, Options, Plan, Query, Selector, Take};
 
-use super::Input;
+use super::property::flatten;
+use super::{Input, offers};
+use crate::request::URL_COMPONENT;
 use crate::scalar::Scalar;
-
-const URL_COMPONENT: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 #[derive(Debug)]
 pub(crate) struct Step {
@@ -26,7 +25,13 @@ pub(crate) struct Step {
 
 #[derive(Debug)]
 pub(crate) enum Transform {
+    /// Reads text as a JavaScript literal. The evaluator does that, under its limits.
+    Literal,
     Json(JsonPath),
+    /// The value under this key, whatever its case.
+    Label(String),
+    /// Gives a schema.org product's offers one shape.
+    Offers,
     /// A path of property names that looks through lists, as JSON-LD needs.
     Property(Vec<String>),
     /// Opens schema.org's lists and steps.
@@ -52,12 +57,23 @@ pub(crate) enum TemplatePart {
         input: Option<Input>,
         url_encoded: bool,
     },
+    /// Only a request's templates have one.
+    Secret {
+        name: String,
+        url_encoded: bool,
+    },
 }
 
 impl Transform {
     /// Whether it is given text with white space already collapsed.
     pub(super) fn reads_text(&self) -> bool {
-        !matches!(self, Self::Json(_) | Self::Property(_) | Self::Unwrap | Self::Plain { .. })
+        !self.reads_json()
+            && !matches!(self, Self::Literal | Self::Offers | Self::Unwrap | Self::Plain { .. })
+    }
+
+    /// Whether text is parsed as JSON for it.
+    pub(crate) fn reads_json(&self) -> bool {
+        matches!(self, Self::Json(_) | Self::Property(_) | Self::Label(_))
     }
 
     /// What becomes of one value: none, one or several. `filled` holds the texts of a template's
@@ -65,10 +81,18 @@ impl Transform {
     pub(super) fn apply(&self, value: &Value, filled: &[String], out: &mut Vec<Value>) {
         let text = Scalar::String.text_of(value).unwrap_or_default();
         match self {
-            Self::Json(path) => {
-                path.query(&as_json(value)).into_iter().for_each(|found| flatten(found, &[], out))
+            Self::Literal => flatten(value, &[], out),
+            Self::Label(label) => {
+                let members = value.as_object().into_iter().flatten();
+                members
+                    .filter(|(own, _)| as_label(own) == *label)
+                    .for_each(|(_, found)| flatten(found, &[], out))
             }
-            Self::Property(names) => flatten(&as_json(value), names, out),
+            Self::Offers => out.push(offers::normalised(value.clone())),
+            Self::Json(path) => {
+                path.query(value).into_iter().for_each(|found| flatten(found, &[], out))
+            }
+            Self::Property(names) => flatten(value, names, out),
             Self::Unwrap => unwrap(value, out),
             Self::Plain { lines: false } => out.push(plain(&text).into()),
             Self::Plain { lines: true } => out.extend(
@@ -147,22 +171,13 @@ fn plain(html: &str) -> Cow<'_, str> {
     html.contains(['<', '&']).then(read).flatten().map_or(html.into(), Cow::Owned)
 }
 
-/// Text that holds JSON is parsed. Other text stays text, in which no path finds anything.
-pub(super) fn as_json(value: &Value) -> Cow<'_, Value> {
-    let parsed = value.as_str().and_then(|text| serde_json::from_str(text).ok());
-    parsed.map_or(Cow::Borrowed(value), Cow::Owned)
-}
-
-/// Follows `names` from `value`, and adds what is there, a list as its items.
-pub(super) fn flatten(value: &Value, names: &[String], out: &mut Vec<Value>) {
-    match (value, names) {
-        (Value::Array(items), _) => items.iter().for_each(|item| flatten(item, names, out)),
-        (Value::Null, _) => {}
-        (_, [name, rest @ ..]) => {
-            value.get(name).into_iter().for_each(|inner| flatten(inner, rest, out))
-        }
-        (_, []) => out.push(value.clone()),
-    }
+/// A label as it is compared: without case, spacing or a last colon.
+pub(crate) fn as_label(text: &str) -> String {
+    text.trim_end_matches([':', ' '])
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+        .to_lowercase()
 }
 
 pub(super) fn fill(parts: &[TemplatePart], given: &str, filled: &[String]) -> String {
@@ -171,6 +186,7 @@ pub(super) fn fill(parts: &[TemplatePart], given: &str, filled: &[String]) -> St
     for part in parts {
         match part {
             TemplatePart::Literal(literal) => text.push_str(literal),
+            TemplatePart::Secret { .. } => {}
             TemplatePart::Placeholder { input, url_encoded } => {
                 let value = if input.is_some() { filled.next().unwrap_or_default() } else { given };
                 if *url_encoded {

@@ -6,7 +6,7 @@ use url::Url;
 
 use crate::document::{Questions, Whole};
 use crate::follow_up::Followed;
-use crate::{Document, Params, ReadOptions, Response, parse_url};
+use crate::{Document, Params, ReadOptions, Request, Response, parse_url};
 
 /// What is known of the page so far.
 #[derive(Clone, Copy)]
@@ -29,13 +29,14 @@ impl<'p> PageView<'p> {
         &self,
         index: usize,
         reference: &str,
-    ) -> Result<Result<&'p Document, &'p str>, (usize, Url)> {
+        request: impl FnOnce(Url) -> Request,
+    ) -> Result<Result<&'p Document, &'p str>, Box<(usize, Request)>> {
         let url =
             self.response.url.join(reference).ok().and_then(|url| parse_url(url.as_str()).ok());
-        let Some(key) = url.filter(|url| (self.covers)(url)).map(|url| (index, url)) else {
+        let Some(request) = url.filter(|url| (self.covers)(url)).map(request) else {
             return Ok(Err("it is outside the package's origins"));
         };
-        Ok(self.followed.get(&key).ok_or(key)?.as_ref().map_err(String::as_str))
+        self.followed.outcome(index, &request).ok_or_else(|| Box::new((index, request)))
     }
 }
 

@@ -2,7 +2,7 @@
 
 mod changes;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use semver::Version;
 use serde::{Deserialize, Serialize};
@@ -68,13 +68,23 @@ impl Site {
             ("pages", pages.collect()),
             ("resources", resources.collect()),
         ];
+        let secrets: BTreeSet<_> =
+            self.pages.iter().flat_map(|page| &page.needs().secrets).collect();
+        // Only where a package has them, so that the manifest of one that has none keeps its bytes.
+        let declared = [
+            ("identityBucket", json!(self.identity_bucket)),
+            ("gateway", json!(self.gateway)),
+            ("secrets", json!(Some(secrets).filter(|names| !names.is_empty()))),
+        ];
+        let rest =
+            rest.into_iter().chain(declared.into_iter().filter(|(_, value)| !value.is_null()));
         Manifest {
             id: self.id.clone(),
             version: self.version.clone(),
             framework: self.framework.to_string(),
             source: format!("sha256:{}", hex::encode(self.digest)),
             hostnames: self.hostnames(),
-            rest: rest.into_iter().map(|(key, value)| (key.to_owned(), value)).collect(),
+            rest: rest.map(|(key, value)| (key.to_owned(), value)).collect(),
         }
     }
 }

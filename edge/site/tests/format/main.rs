@@ -3,13 +3,20 @@
 
 mod base_schemas;
 mod builder;
+mod counting;
 mod fields;
 mod follow_ups;
+mod json;
 mod mistakes;
+mod own_values;
 mod reading;
+mod requests;
+mod scripts;
 mod semver;
+mod structures;
 mod types;
 mod urls;
+mod xml;
 
 use serde_json::Value;
 use sitely_site::{
@@ -38,7 +45,7 @@ fn read(site: &Site, body: &str) -> Result<PageData, ReadError> {
     response.headers.insert("x-total", "12".parse().unwrap());
     let [stream, tree] = [Driver::Stream, Driver::Tree].map(|driver| {
         let mut options = ReadOptions::default();
-        options.driver = driver;
+        (options.driver, options.fetched_at) = (driver, "2026-01-10T12:00:00Z".parse().ok());
         target.read(&response, options).run(body.as_bytes())
     });
     assert_eq!(

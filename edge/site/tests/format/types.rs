@@ -23,7 +23,7 @@ fn numbers() {
     assert_mentions(typed("type = 'number'", "1.234"), "reads two ways");
     assert_eq!(typed("type = 'number', decimal = ','", "1.234"), Ok(json!(1234.0)));
     assert_eq!(typed("type = 'number', decimal = '.'", "1.234"), Ok(json!(1.234)));
-    for text in ["1,2,3", "12 apples", "k", "-", ".", "1e5", "NaN", "1.2.3,4,5"] {
+    for text in ["1,2,3", "12 apples", "k", "-", ".", "1e", "NaN", "1.2.3,4,5"] {
         assert_mentions(typed("type = 'number'", text), "is not a number");
     }
 }
@@ -84,6 +84,57 @@ fn durations() {
         assert_eq!(typed("type = 'duration'", text), Ok(json!(expected)), "{text}");
     }
     assert_mentions(typed("type = 'duration'", "a while"), "not a duration");
+}
+
+#[test]
+fn the_notations_of_other_scripts_and_of_newspapers() {
+    for (keys, text, expected) in [
+        ("type = 'integer'", "١٢٣", json!(123)),
+        ("type = 'number'", "1.5e3", json!(1500.0)),
+        ("type = 'date'", "Tue, 14 Jul 2026 10:00:00 CEST", json!("2026-07-14T08:00:00Z")),
+        ("type = 'date'", "Sept. 8, 2019", json!("2019-09-08")),
+        ("type = 'date', json = '$.at'", r#"{"at": 1700000000}"#, json!("2023-11-14T22:13:20Z")),
+        ("type = 'date', relative = true", "3 days ago", json!("2026-01-07")),
+        ("type = 'duration'", "1 1/2 hours", json!("PT1H30M")),
+    ] {
+        assert_eq!(typed(keys, text), Ok(expected), "{text}");
+    }
+    assert_mentions(typed("type = 'date'", "3 days ago"), "relative = true");
+}
+
+#[test]
+fn money() {
+    for (keys, text, expected) in [
+        ("", "9&nbsp;800 Kč", json!({"amount": 9800.0, "currency": "CZK"})),
+        ("", "Now $14,250", json!({"amount": 14250.0})),
+        (", currency = 'CAD'", "$5", json!({"amount": 5.0, "currency": "CAD"})),
+        (
+            ", json = '$.a', currency = 'EUR'",
+            r#"{"a": 1.299}"#,
+            json!({"amount": 1.299, "currency": "EUR"}),
+        ),
+        (
+            ", json = '$'",
+            r#"{"amount": "12.500", "currencyCode": "gbp"}"#,
+            json!({"amount": 12.5, "currency": "GBP"}),
+        ),
+    ] {
+        assert_eq!(typed(&format!("type = 'money'{keys}"), text), Ok(expected), "{text}");
+    }
+    assert_mentions(
+        typed("type = 'money', default = { amount = 0 }", "Sold out"),
+        "is not a price",
+    );
+}
+
+#[test]
+fn a_srcset_gives_its_largest_candidate() {
+    let page = "<base href=/b/><img srcset='/s.jpg 320w, /l.jpg 1280w' data-srcset='https://cdn.test/a.jpg, b.jpg 2x'>";
+    let fields = "a = { css = 'img', attr = 'srcset', asset = 'image' }\nb = { css = 'img', attr = 'data-srcset', type = 'url' }";
+    assert_eq!(
+        extract(fields, page),
+        Ok(json!({"a": "https://site.test/l.jpg", "b": "https://site.test/b/b.jpg"}))
+    );
 }
 
 #[test]

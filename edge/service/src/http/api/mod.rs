@@ -8,4 +8,5 @@ pub(super) mod extract;
 pub(super) mod keys;
 pub(super) mod opensite;
 pub(super) mod packages;
+pub(super) mod secrets;
 pub(super) mod tenants;

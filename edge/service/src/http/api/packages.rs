@@ -1,6 +1,8 @@
 //! A tenant's own packages.
 
-use sitely_api::{DriftOverview, PackageFilter, Version, VersionChanges, VersionList};
+use sitely_api::{
+    DriftOverview, PackageFilter, SourceCommit, Version, VersionChanges, VersionList,
+};
 
 use crate::base::ApiError;
 use crate::http::request::Request;
@@ -20,10 +22,14 @@ pub(in crate::http) async fn package_versions(
     packages::list(request.cx, &request.param("id")).await
 }
 
-pub(in crate::http) async fn install_package(request: &Request<'_>) -> Answer {
+pub(in crate::http) async fn install_package(
+    request: &Request<'_>,
+    source: SourceCommit,
+) -> Answer {
     let body = request.bytes_within(request.cx.settings.max_package_bytes, "PACKAGE_MAX_BYTES");
     let built = String::from_utf8(body.await?).map_err(packages::invalid_package)?;
-    let (version, is_new) = packages::install(request.cx, &request.param("id"), &built).await?;
+    let (version, is_new) =
+        packages::install(request.cx, &request.param("id"), &built, source.commit).await?;
     Ok(json(if is_new { 201 } else { 200 }, &version))
 }
 

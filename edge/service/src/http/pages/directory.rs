@@ -99,7 +99,7 @@ fn badge(value: impl Serialize) -> Markup {
 }
 
 fn badges(standing: Standing<'_>, site: &Site) -> Markup {
-    html! { p.facts { (badge(standing.status(&site.origins()))) (badge(standing.review.identity_bucket)) } }
+    html! { p.facts { (badge(standing.status(&site.origins()))) (badge(standing.identity_bucket(site))) } }
 }
 
 fn resource(cx: &Context<'_>, site: &Site, page: &Page, resource: &Resource) -> Markup {

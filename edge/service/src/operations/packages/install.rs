@@ -22,6 +22,7 @@ pub(crate) async fn install(
     cx: &Context<'_>,
     id: &str,
     built: &str,
+    commit: Option<String>,
 ) -> Result<(Version, bool), ApiError> {
     cx.may_read_any_url()?;
     let BuiltPackage { site, checks, .. } =
@@ -32,6 +33,20 @@ pub(crate) async fn install(
             format_args!("the package's id is `{}`, which is not the one in the path", site.id);
         return Err(invalid_package(message));
     }
+    let commit = commit.map(|commit| commit.trim().to_ascii_lowercase());
+    if commit.as_ref().is_some_and(|id| {
+        !(7..=64).contains(&id.len()) || !id.bytes().all(|byte| byte.is_ascii_hexdigit())
+    }) {
+        return Err(ApiError::invalid_option("`commit` is a commit's id, of 7 to 64 hex digits"));
+    }
+    let needs_leave =
+        site.pages.iter().any(|page| page.needs().other_methods) && !cx.tenant.is_root();
+    if needs_leave && !cx.tenant.settings.any_method {
+        return Err(invalid_package(
+            "it makes a request that is not a GET, and this tenant does not have `anyMethod`",
+        ));
+    }
+    cx.gateway_of(&site).map_err(invalid_package)?;
     let ceiling = cx.settings.fetch.max_rps;
     if site.rate_limit.is_some_and(|limit| limit.requests_per_second > ceiling) {
         let message = format_args!(
@@ -59,10 +74,19 @@ pub(crate) async fn install(
 
     // The review of a built-in version that the service no longer has.
     let leftover = "DELETE FROM packages WHERE tenant_id = ?1 AND id = ?2 AND version = ?3 AND summary IS NULL";
-    let insert = "INSERT INTO packages (tenant_id, id, version, active, installed_at, review, summary, body) SELECT ?1, ?2, ?3, 0, ?4, '{}', ?5, ?6
+    let insert = "INSERT INTO packages (tenant_id, id, version, active, installed_at, review, summary, body, source_commit) SELECT ?1, ?2, ?3, 0, ?4, '{}', ?5, ?6, nullif(?7, '')
          WHERE NOT EXISTS (SELECT 1 FROM packages WHERE tenant_id = ?1 AND id = ?2 AND version = ?3 AND summary = ?5)";
     let body = Definition::from_json(built).map_err(invalid_package)?.to_json();
-    let insert = sql!(insert, tenant, id, version, cx.now(), json!(summary).to_string(), body);
+    let insert = sql!(
+        insert,
+        tenant,
+        id,
+        version,
+        cx.now(),
+        json!(summary).to_string(),
+        body,
+        commit.unwrap_or_default()
+    );
     let statements = [[sql!(leftover, tenant, id, version), insert], activate(cx, id, version)];
     cx.change_snapshot(statements.concat()).await?;
     Ok((find(cx, id, version).await?.describe(cx, tenant, id), true))

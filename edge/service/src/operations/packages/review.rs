@@ -40,7 +40,7 @@ pub(crate) async fn review(
         Some(Status::Verified) if !summary.passes_checks => {
             return wrong("the version was built with checks that fail");
         }
-        Some(Status::Verified) if review.identity_bucket.is_none() => {
+        Some(Status::Verified) if review.identity_bucket.or(summary.identity_bucket).is_none() => {
             return wrong("a review records an `identityBucket`: reputable, gray or hostile");
         }
         Some(status) => {

@@ -15,13 +15,14 @@ pub(super) struct StoredVersion {
     pub(super) active: bool,
     /// `None` for the one that is built in.
     installed_at: Option<Time>,
+    source_commit: Option<String>,
     pub(super) review: Review,
     pub(super) summary: Summary,
 }
 
 impl StoredVersion {
     pub(super) fn describe(self, cx: &Context<'_>, owner: &str, id: &str) -> Version {
-        let Self { version, active, installed_at, review, summary } = self;
+        let Self { version, active, installed_at, source_commit, review, summary } = self;
         let suspicions = cx.snapshot.uploaded.suspicions(owner, &summary.digest);
         let status = Standing { review: &review, suspicions }.status(&summary.origins);
         let Review { identity_bucket, reason, verified_origins, .. } = review;
@@ -30,10 +31,11 @@ impl StoredVersion {
             version,
             active,
             status,
-            identity_bucket,
+            identity_bucket: identity_bucket.or(summary.identity_bucket),
             reason,
             verified_origins,
             installed_at,
+            source_commit,
         }
     }
 }
@@ -58,7 +60,7 @@ pub(super) async fn stored(
     owner: &str,
     id: &str,
 ) -> Result<Vec<StoredVersion>, ApiError> {
-    let read = "SELECT version, active, installed_at, review, summary FROM packages WHERE tenant_id = ?1 AND id = ?2 ORDER BY rowid DESC";
+    let read = "SELECT version, active, installed_at, review, summary, source_commit FROM packages WHERE tenant_id = ?1 AND id = ?2 ORDER BY rowid DESC";
     let (rows, mut versions) = (cx.query(sql!(read, owner, id)).await?, Vec::new());
     // A row without a summary is the review of a built-in version.
     for row in rows.iter().filter(|row| row.text(4).is_ok()) {
@@ -66,6 +68,7 @@ pub(super) async fn stored(
             version: row.text(0)?.to_owned(),
             active: row.integer(1)? == 1,
             installed_at: Some(Time::from_millisecond(row.integer(2)?)),
+            source_commit: row.text(5).ok().map(str::to_owned),
             review: row.json(3)?,
             summary: row.json(4)?,
         });
@@ -78,7 +81,14 @@ pub(super) async fn stored(
         let row = rows.iter().find(|row| row.text(0) == Ok(&version));
         let review = row.map(|row| row.json(3)).transpose()?.unwrap_or_default();
         let (active, summary) = (!versions.iter().any(|own| own.active), Summary::of(site, true));
-        versions.push(StoredVersion { version, active, installed_at: None, review, summary });
+        versions.push(StoredVersion {
+            version,
+            active,
+            installed_at: None,
+            source_commit: None,
+            review,
+            summary,
+        });
     }
     Ok(versions)
 }

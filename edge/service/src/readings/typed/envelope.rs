@@ -74,6 +74,11 @@ impl<'s> Extracted<'s> {
                 stopped_by: walk.stopped_by,
                 error: walk.failure.map(error_body),
             });
+        envelope.warnings.extend(page.left_out.into_iter().map(|field| Warning {
+            kind: "follow_up_limit",
+            message: format!("`{field}` is left out where it needed a request past the page's `max_follow_ups` or EXTRACT_MAX_FOLLOW_UPS"),
+            field,
+        }));
         envelope.data = Some(Entries(page.resources));
         (envelope.cached, envelope.cached_at) = (cached, cached.then_some(Time(extracted_at)));
         Self { envelope, site, digest: Some(page.digest) }

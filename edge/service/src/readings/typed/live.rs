@@ -2,15 +2,15 @@
 
 use std::ops::ControlFlow;
 
-use http::{HeaderValue, StatusCode, header};
-use sitely_fetch::{Failure, FailureKind, FetchRequest, Fetched, Terms, Validators};
+use http::StatusCode;
+use sitely_fetch::{Failure, FailureKind, Fetched, Terms, Validators};
 use sitely_site::{
     Document, Ended, FollowUp, PageData, Progress, ReadError, Rejection, Response, ResponseFault,
     Site, Target,
 };
-use url::Url;
 
-use crate::context::{Context, pace_of};
+use super::sending::{Sending, bad_request};
+use crate::context::Context;
 use crate::readings::feed::feed as feed_body;
 
 enum Read<'t> {
@@ -42,7 +42,7 @@ impl From<ReadError> for Failed {
 /// A page's data, unless it is unchanged since `known`.
 pub(crate) struct Live {
     pub(crate) data: Option<PageData>,
-    pub(super) url: Url,
+    pub(super) redirected_to: Option<String>,
     pub(super) validators: Option<Validators>,
 }
 
@@ -55,8 +55,10 @@ pub(crate) async fn extract(
     if cx.is_uploaded(target.site) {
         cx.may_read_any_url().map_err(|refusal| refusal.into_failure(FailureKind::UrlRefused))?;
     }
+    cx.check_grants(target.site, target.page)?;
     let read = async |fetched: Fetched| {
-        let (url, validators) = (fetched.url.clone(), fetched.validators());
+        let (url, validators) =
+            (fetched.redirects.last().map(ToString::to_string), fetched.validators());
         let unchanged = fetched.status == StatusCode::NOT_MODIFIED && known.is_some();
         Ok((
             if unchanged { Ok(Read::Unchanged) } else { read_page(cx, target, fetched).await? },
@@ -64,10 +66,10 @@ pub(crate) async fn extract(
             validators,
         ))
     };
-    let mut request = page_request(target, &target.url, target.page.accept());
-    request.validators = known;
-    let request = request.wait_until_deadline(terms.is_bulk);
-    let (read, url, validators) = fetch(cx, target.site, terms, request, read).await?;
+    let request = target.request().map_err(bad_request)?;
+    let sending = Sending { target, request: &request, validators: known, terms };
+    let (read, url, validators) = sending.send(cx, read).await?;
+    let redirected_to = url.filter(|url| url != request.url.as_str());
     let data = match read? {
         Read::Unchanged => None,
         Read::Settled(data) => Some(*data),
@@ -88,36 +90,7 @@ pub(crate) async fn extract(
             }
         }
     };
-    Ok(Live { data, url, validators })
-}
-
-/// It waits for a busy host until the deadline, since giving up on a follow-up would waste the page's fetch.
-pub(crate) fn page_request<'r>(
-    target: &Target<'_>,
-    url: &'r Url,
-    accept: &'static str,
-) -> FetchRequest<'r> {
-    let mut request = FetchRequest::new(url, accept).wait_until_deadline(true);
-    request.pace = pace_of(target.site.rate_limit);
-    let language = target.locale.and_then(|locale| locale.parse::<HeaderValue>().ok());
-    request.headers.extend(language.map(|language| (header::ACCEPT_LANGUAGE, language)));
-    request
-}
-
-/// Keeps to the site's origins. A tenant's package has a lane of its own, so it can slow or block only that tenant.
-async fn fetch<T>(
-    cx: &Context<'_>,
-    site: &Site,
-    terms: Terms<'_>,
-    request: FetchRequest<'_>,
-    read: impl AsyncFn(Fetched) -> Result<T, Failure>,
-) -> Result<T, Failure> {
-    let owner = cx.owner_of(site);
-    let lane = |url: &Url| cx.lane(&owner.id, url, pace_of(site.rate_limit));
-    let terms = if owner.is_root() { terms } else { terms.in_lane(&lane) };
-    cx.fetcher()
-        .fetch(terms, &FetchRequest { within: &|url| site.covers(url), ..request }, read)
-        .await
+    Ok(Live { data, redirected_to, validators })
 }
 
 async fn read_page<'t>(
@@ -149,8 +122,7 @@ async fn follow(
             .map_err(read_failure)
     };
     (terms.continues, terms.was_good) = (true, false);
-    fetch(cx, target.site, terms, page_request(target, &follow_up.url, follow_up.accept()), read)
-        .await
+    Sending { target, request: &follow_up.request, validators: None, terms }.send(cx, read).await
 }
 
 async fn feed<B>(

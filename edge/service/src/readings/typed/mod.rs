@@ -9,15 +9,16 @@ mod page;
 mod request;
 mod resolve;
 mod row;
+mod sending;
 mod walk;
 
 pub(crate) use self::allowance::Allowance;
 pub(crate) use self::envelope::Extracted;
-pub(crate) use self::live::page_request;
 use self::page::Extraction;
 pub(crate) use self::request::ExtractRequest;
 use self::resolve::{resolve, wanted_resources};
-pub(crate) use self::row::entry as cache_entry;
+pub(crate) use self::row::{entry as cache_entry, is_private};
+pub(crate) use self::sending::Sending;
 use super::through;
 use crate::base::ApiError;
 use crate::context::Context;
@@ -38,6 +39,9 @@ pub(crate) async fn extract<'c>(
         return Err(ApiError::invalid_option(message));
     }
     let wanted = wanted_resources(&target, request)?;
+    if let Err(failure) = cx.check_grants(target.site, target.page) {
+        return Ok(Extracted::failed(&target, failure.into(), cx.now()));
+    }
     let is_bulk = request.is_in_batch || options.paginate;
     let extraction = Extraction { cx, options, wanted, is_bulk, allowance };
     let mut extracted = match walk::walk(&extraction, &target, max_pages).await {

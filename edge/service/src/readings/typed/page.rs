@@ -172,11 +172,10 @@ impl PageReading<'_> {
         let known = last.and_then(|last| last.validators.as_ref());
         let live = live::extract(cx, target, known, terms).await;
         self.sample.set(Sample::of(target, &live));
-        let Live { data, url, validators } = live.map_err(|failed| failed.failure)?;
+        let Live { data, redirected_to, validators } = live.map_err(|failed| failed.failure)?;
         let Some(data) = data else {
             return last.cloned().ok_or_else(through::unexpected_not_modified);
         };
-        let redirected_to = (url != target.url).then(|| url.into());
         Ok(CachedPage {
             validators,
             redirected_to,
@@ -218,5 +217,6 @@ fn to_cached(page: PageData, max_bytes: usize) -> Result<CachedPage, Failure> {
         next: page.next.map(String::from),
         total_pages: page.total_pages,
         total_items: page.total_items,
+        left_out: page.left_out,
     })
 }

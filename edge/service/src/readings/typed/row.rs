@@ -46,11 +46,20 @@ pub(super) struct CachedPage {
     pub(super) next: Option<String>,
     pub(super) total_pages: Option<u64>,
     pub(super) total_items: Option<u64>,
+    /// The fields whose follow-ups were past the limit.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) left_out: Vec<String>,
+}
+
+/// What a tenant's secret fetched is that tenant's alone.
+pub(crate) fn is_private(page: &Page) -> bool {
+    !page.needs().secrets.is_empty()
 }
 
 pub(crate) fn entry<'e>(cx: &'e Context<'_>, target: &'e Target<'_>) -> CacheEntry<'e> {
     let (site, url) = (target.site, target.url.as_str());
-    let (platform, tenant) = (&cx.platform, cx.owner_of(site).id.as_str());
+    let owner = if is_private(target.page) { &cx.tenant } else { cx.owner_of(site) };
+    let (platform, tenant) = (&cx.platform, owner.id.as_str());
     // The digest covers the package's id and version, and an edit that forgot to change them.
     let parts = [
         tenant.as_bytes(),
@@ -58,6 +67,13 @@ pub(crate) fn entry<'e>(cx: &'e Context<'_>, target: &'e Target<'_>) -> CacheEnt
         target.locale.unwrap_or_default().as_bytes(),
         url.as_bytes(),
     ];
+    let gateway = site.gateway.as_ref().and_then(|name| cx.settings.gateways.get(name));
+    let more = [
+        is_private(target.page).then_some(&owner.secrets_revision),
+        gateway.map(|own| &own.identity),
+    ];
+    let parts: Vec<_> =
+        parts.into_iter().chain(more.into_iter().flatten().map(String::as_bytes)).collect();
     let key = format!("page:{}", hex::encode(Sha256::digest(parts.join(&b'\n'))));
     CacheEntry { platform, key, tenant, package: &site.id, url }
 }

@@ -65,11 +65,20 @@ pub(super) async fn walk(
         };
         let served = match extraction.serve(&target).await {
             Ok(served) => served,
+            // Counting finds the end by going past it.
+            Err(Unserved { failure, .. })
+                if first.page.is_counted() && failure.kind == FailureKind::NotFound =>
+            {
+                break (StoppedBy::LastPage, None, None);
+            }
             Err(Unserved { failure, .. }) => {
                 break (StoppedBy::Error, Some(target.url), Some(failure));
             }
         };
-        if served.page.redirected_to.as_ref().is_some_and(|url| trail.contains(url)) {
+        // Some sites answer a count past the end with their last page, or their first.
+        let is_repeated = first.page.is_counted() && trail.contains(&served.page.digest);
+        if is_repeated || served.page.redirected_to.as_ref().is_some_and(|url| trail.contains(url))
+        {
             break (StoppedBy::Loop, None, None);
         }
         if size(&merged.page) + size(&served.page) > cx.settings.max_result_bytes {
@@ -107,6 +116,7 @@ fn leave_marks(trail: &mut Trail, target: &Target<'_>, page: &CachedPage) {
     [target.url.as_str()]
         .into_iter()
         .chain(page.redirected_to.as_deref())
+        .chain(target.page.is_counted().then_some(page.digest.as_str()))
         .for_each(|url| trail.add(url));
 }
 
@@ -130,6 +140,9 @@ fn merge(merged: &mut ServedPage, ServedPage { page, extracted_at, cached, stale
         }
     }
     merged.page.digest.push_str(&page.digest);
+    merged.page.left_out.extend(page.left_out);
+    merged.page.left_out.sort();
+    merged.page.left_out.dedup();
     merged.page.next = page.next;
     merged.extracted_at = merged.extracted_at.min(extracted_at);
     merged.cached &= cached;

@@ -1,22 +1,30 @@
 //! Fields: their types and presence, and the plan of queries that they add up to.
 
+mod document;
+mod notation;
+mod request;
 mod source;
+mod spec;
 mod step;
 
-use sitely_extract::{Plan, Query, Selector, Take};
+use sitely_extract::{Query, Take};
 
-use self::source::{Demand, SOURCE_KEYS, Spec};
-use self::step::STEP_KEYS;
+pub(super) use self::document::DocumentDraft;
+use self::document::index_in;
+use self::request::REQUEST_KEYS;
+use self::source::Demand;
+use self::spec::{SOURCE_KEYS, STEP_KEYS, Spec};
 use super::syntax::check_name;
-use crate::document::Questions;
+use crate::document::{Format, Questions};
 use crate::entry::{Entry, suggest};
-use crate::field::{Fetch, Field, Fields, Input, Shape};
+use crate::field::{Fetch, Field, Fields, Input, RequestTemplate, Shape};
 use crate::scalar::Scalar;
 
 const RESOURCE_KEYS: [&str; 7] =
     ["page", "derived_from", "ttl", "schema", "extends", "include", "omit"];
-const FIELD_KEYS: [&str; 12] = [
+const FIELD_KEYS: [&str; 13] = [
     "from",
+    "recurse",
     "fetch",
     "type",
     "asset",
@@ -31,7 +39,10 @@ const FIELD_KEYS: [&str; 12] = [
 ];
 
 /// Objects within objects, and named values that use named values.
-const MAX_NESTING: usize = 16;
+const MAX_NESTING: usize = 32;
+const MAX_RECURSION: u64 = 20;
+/// A page's fields, with each recursion written out.
+const MAX_RECURSIVE_FIELDS: usize = 2000;
 
 /// What a field that stands directly on a page is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,31 +64,10 @@ pub(super) struct FieldCompiler<'c, 'd> {
     /// `None` where they cannot be known.
     pub(super) params: Option<Vec<String>>,
     fields: Fields,
-    pub(super) document: DocumentDraft,
+    document: DocumentDraft,
     /// The named values being compiled, to find cycles.
     resolving: Vec<&'d str>,
     pub(super) scope: Scope<'d>,
-}
-
-/// The [`Questions`] so far for the page, or for the follow-up that the compiler is in.
-#[derive(Default)]
-pub(super) struct DocumentDraft {
-    pub(super) is_json: bool,
-    is_follow_up: bool,
-    keeps_source: bool,
-    queries: Vec<Query>,
-    base_query: Option<usize>,
-}
-
-impl From<DocumentDraft> for Questions {
-    fn from(draft: DocumentDraft) -> Self {
-        Self {
-            is_json: draft.is_json,
-            keeps_source: draft.keeps_source,
-            plan: Plan::new(draft.queries),
-            base_query: draft.base_query,
-        }
-    }
 }
 
 /// Where in a resource the compiler is.
@@ -89,6 +79,8 @@ pub(super) struct Scope<'d> {
     /// Whether there is a JSON item for a bare path to start from.
     pub(super) has_json: bool,
     nesting: usize,
+    /// The `fields` of each enclosing object, innermost last.
+    objects: Vec<Entry<'d>>,
 }
 
 impl Scope<'_> {
@@ -101,17 +93,10 @@ impl<'c, 'd> FieldCompiler<'c, 'd> {
     pub(super) fn new(
         declared_values: &'c [(&'d str, Entry<'d>)],
         params: Option<Vec<String>>,
-        is_json: bool,
+        document: DocumentDraft,
     ) -> Self {
         let (fields, resolving, scope) = Default::default();
-        Self {
-            declared_values,
-            params,
-            fields,
-            document: DocumentDraft { is_json, ..DocumentDraft::default() },
-            resolving,
-            scope,
-        }
+        Self { declared_values, params, fields, document, resolving, scope }
     }
 
     pub(super) fn finish(self) -> (Fields, Questions) {
@@ -120,7 +105,7 @@ impl<'c, 'd> FieldCompiler<'c, 'd> {
 
     pub(super) fn top_level(&mut self, path: &str, entry: &Entry<'d>, role: Role) -> Option<Field> {
         let own = Scope {
-            has_json: self.document.is_json || self.params.is_none(),
+            has_json: self.document.is_json() || self.params.is_none(),
             nesting: self.scope.nesting,
             ..Scope::default()
         };
@@ -166,10 +151,10 @@ impl<'c, 'd> FieldCompiler<'c, 'd> {
         let function = entry
             .function()
             .or_else(|| entry.wrong("only a package written in Rust can have a function"))?;
-        self.document.keeps_source = true;
+        self.document.questions.keeps_source = true;
         let follow_ups = self.fields.follow_ups.len();
-        self.fields.follow_ups.extend([false, true].map(|is_json| Questions {
-            is_json,
+        self.fields.follow_ups.extend([Format::Html, Format::Json].map(|format| Questions {
+            format,
             keeps_source: true,
             ..Questions::default()
         }));
@@ -181,8 +166,18 @@ impl<'c, 'd> FieldCompiler<'c, 'd> {
         index_in(self.scope.item_queries.last_mut().unwrap_or(&mut self.document.queries), query)
     }
 
-    pub(super) fn ask_page(&mut self, query: Query) -> usize {
-        index_in(&mut self.document.queries, query)
+    /// It is made before there is a page, so its templates have only params, and the `counted` one.
+    pub(super) fn page_request(
+        &mut self,
+        entry: &Entry<'d>,
+        counted: Option<String>,
+    ) -> Option<RequestTemplate> {
+        entry.table(&[&REQUEST_KEYS])?;
+        let params = self.params.clone().map(|params| params.into_iter().chain(counted).collect());
+        let mut alone = Self::new(&[], params, DocumentDraft::default());
+        let request = alone.request(entry);
+        self.fields.needs = alone.fields.needs;
+        request
     }
 
     fn field(&mut self, name: &str, path: &str, entry: &Entry<'d>, role: Role) -> Option<Field> {
@@ -192,20 +187,23 @@ impl<'c, 'd> FieldCompiler<'c, 'd> {
         if self.document.is_follow_up || role == Role::Condition {
             return fetch.wrong("there is no `fetch` within another, nor in `validate`");
         }
-        let (url, format) = match fetch.value.is_object() {
-            true => (
-                fetch.table(&[&["url", "format"]])?.require("url", r#""/api/{id}""#),
-                fetch.get("format"),
-            ),
-            false => (Some(fetch), None),
+        let request = match fetch.value.is_object() {
+            true => {
+                fetch
+                    .table(&[&REQUEST_KEYS, &["format", "namespaces"]])?
+                    .require("url", r#""/api/{id}""#);
+                self.request(&fetch)
+            }
+            false => self
+                .template(&fetch)
+                .map(|url| RequestTemplate { url: Some(url), ..RequestTemplate::default() }),
         };
-        let (url, is_json) = (url.and_then(|url| self.template(&url)), is_json(format));
-
-        let own = DocumentDraft { is_json, is_follow_up: true, ..DocumentDraft::default() };
+        let own = DocumentDraft { is_follow_up: true, ..DocumentDraft::of(&fetch) };
         let scope = Scope {
             item_queries: Vec::new(),
             earlier_fields: self.scope.earlier_fields.clone(),
-            has_json: is_json,
+            has_json: own.is_json(),
+            objects: self.scope.objects.clone(),
             ..self.scope
         };
         let (page, outer) =
@@ -214,7 +212,7 @@ impl<'c, 'd> FieldCompiler<'c, 'd> {
         self.scope = outer;
         self.fields.follow_ups.push(std::mem::replace(&mut self.document, page).into());
         Some(Field {
-            fetch: Some(Fetch { url: url?, index: self.fields.follow_ups.len() - 1 }),
+            fetch: Some(Fetch { request: request?, index: self.fields.follow_ups.len() - 1 }),
             ..field?
         })
     }
@@ -242,7 +240,14 @@ impl<'c, 'd> FieldCompiler<'c, 'd> {
         let specs = Spec::all_of(entry);
 
         self.scope.nesting += 1;
-        let (shape, children) = match entry.get("fields") {
+        let fields = entry
+            .get("fields")
+            .or_else(|| self.scope.objects.last().filter(|_| entry.has("recurse")).cloned());
+        if entry.has("recurse") && (entry.has("fields") || fields.is_none()) {
+            entry.note("`recurse` gives a field the `fields` of the object that it is in, and it has none of its own");
+        }
+        let is_object = fields.is_some();
+        let (shape, children) = match fields {
             Some(fields) => self.object(
                 &format!("{path}{}", if is_list { "[]" } else { "" }),
                 entry,
@@ -251,12 +256,7 @@ impl<'c, 'd> FieldCompiler<'c, 'd> {
             ),
             None => (self.scalar(entry, role).map(Shape::Scalar), None),
         };
-        let demand = Demand {
-            is_list,
-            is_object: entry.has("fields"),
-            is_condition: role == Role::Condition,
-            children,
-        };
+        let demand = Demand { is_list, is_object, is_condition: role == Role::Condition, children };
         let sources: Vec<_> = specs.iter().map(|spec| self.source(spec, &demand)).collect();
         self.scope.nesting -= 1;
 
@@ -297,9 +297,16 @@ impl<'c, 'd> FieldCompiler<'c, 'd> {
         self.scope.item_queries.extend(of_elements.then(Vec::new));
         self.scope.has_json |= specs.iter().any(Spec::yields_json);
 
+        let depth =
+            self.scope.objects.iter().filter(|own| std::ptr::eq(own.value, fields.value)).count();
+        self.scope.objects.push(fields.clone());
+
         let mut compiled = Vec::new();
         for (name, field) in fields.entries().unwrap_or_default() {
             check_name(name, &field);
+            if field.get("recurse").is_some_and(|limit| self.ends_recursion(&limit, depth)) {
+                continue;
+            }
             compiled.push(self.field(name, &format!("{path}.{name}"), &field, Role::Plain));
             self.scope.earlier_fields.push(name);
         }
@@ -308,8 +315,19 @@ impl<'c, 'd> FieldCompiler<'c, 'd> {
         }
         self.scope.earlier_fields.truncate(outer_fields);
         self.scope.has_json = outer_json;
+        self.scope.objects.pop();
         let children = if of_elements { self.scope.item_queries.pop() } else { None };
         (compiled.into_iter().collect::<Option<_>>().map(Shape::Object), children)
+    }
+
+    /// Whether an object that is `depth` levels within its like goes without its recursive field.
+    fn ends_recursion(&self, limit: &Entry<'d>, depth: usize) -> bool {
+        let is_too_large = self.fields.paths.len() > MAX_RECURSIVE_FIELDS;
+        if is_too_large {
+            limit.note(format_args!("written out to this depth, the page has more than the limit of {MAX_RECURSIVE_FIELDS} fields"));
+        }
+        is_too_large
+            || limit.whole_number(1..=MAX_RECURSION).is_none_or(|limit| depth as u64 >= limit)
     }
 
     fn scalar(&mut self, entry: &Entry<'d>, role: Role) -> Option<Scalar> {
@@ -317,6 +335,7 @@ impl<'c, 'd> FieldCompiler<'c, 'd> {
             ("string", Scalar::String),
             ("integer", Scalar::Integer),
             ("number", Scalar::Number),
+            ("money", Scalar::Money),
             ("boolean", Scalar::Boolean),
             ("date", Scalar::Date),
             ("duration", Scalar::Duration),
@@ -333,6 +352,11 @@ impl<'c, 'd> FieldCompiler<'c, 'd> {
             (Role::Condition, _) => Scalar::Json,
             (_, Some("exists")) => Scalar::Boolean,
             (_, Some("count")) => Scalar::Integer,
+            (_, Some("rows" | "pairs"))
+                if !STEP_KEYS.iter().chain(&["steps"]).any(|key| entry.has(key)) =>
+            {
+                Scalar::Json
+            }
             _ => Scalar::String,
         };
         let scalar = match entry.get("type").map_or(Some(implied), |name| name.choice(&types))? {
@@ -350,27 +374,13 @@ impl<'c, 'd> FieldCompiler<'c, 'd> {
             }
             scalar => scalar,
         };
-        if scalar.is_url() && !self.document.is_json {
+        if scalar.is_url() && self.document.questions.format == Format::Html {
             // With `body` as an alternative, the answer is settled as soon as the head is over.
-            let base = Selector::parse("base[href], body").ok()?;
-            self.document.base_query =
-                Some(self.ask_page(Query::first(base, Take::Attribute("href".to_owned()))));
+            self.document.questions.base_query =
+                self.document.ask_first("base[href], body", Take::Attribute("href".to_owned()));
         }
         Some(scalar)
     }
-}
-
-/// Reads a `format` key.
-pub(super) fn is_json(format: Option<Entry<'_>>) -> bool {
-    format.and_then(|format| format.choice(&[("html", false), ("json", true)])).unwrap_or(false)
-}
-
-/// Fields that ask the same thing share one query.
-fn index_in(queries: &mut Vec<Query>, query: Query) -> usize {
-    queries.iter().position(|asked| *asked == query).unwrap_or_else(|| {
-        queries.push(query);
-        queries.len() - 1
-    })
 }
 
 fn presence(rate: &Entry<'_>, field: &Entry<'_>, role: Role) -> Option<f64> {

@@ -3,25 +3,12 @@
 use serde_json_path::JsonPath;
 
 use super::FieldCompiler;
-use super::source::Spec;
+use super::document::index_in;
+use super::spec::{STEP_KEYS, Spec};
 use crate::compile::syntax::regex;
 use crate::entry::{Entry, suggest};
-use crate::field::{Input, Step, TemplatePart, Transform};
-
-/// Written beside the source, they run in this order. `steps` runs after them, in its own.
-pub(super) const STEP_KEYS: [&str; 11] = [
-    "json",
-    "property",
-    "unwrap",
-    "plain",
-    "query_param",
-    "regex",
-    "replace",
-    "split",
-    "map",
-    "template",
-    "join",
-];
+use crate::field::{Input, Step, TemplatePart, Transform, as_label};
+use crate::request::is_secret_name;
 
 /// The JSONPath parser's time grows steeply with nested brackets.
 const MAX_PATH_BRACKETS: usize = 12;
@@ -48,7 +35,7 @@ impl<'d> FieldCompiler<'_, 'd> {
                 Transform::Regex(regex) | Transform::Replace(regex, _) => {
                     regex_passes(regex.as_str())
                 }
-                Transform::Plain { .. } => 8,
+                Transform::Plain { .. } | Transform::Literal => 8,
                 _ => 1,
             };
             Some(Step { transform, label, passes })
@@ -64,8 +51,13 @@ impl<'d> FieldCompiler<'_, 'd> {
             "property" => Transform::Property(
                 entry.parse(|path| path.split('.').map(filled).collect::<Result<_, _>>())?,
             ),
-            "unwrap" if *entry.value == true => Transform::Unwrap,
-            "unwrap" => return entry.expected("true"),
+            "label" => Transform::Label(as_label(&entry.parse(filled)?)),
+            "unwrap" | "literal" | "offers" if *entry.value != true => {
+                return entry.expected("true");
+            }
+            "unwrap" => Transform::Unwrap,
+            "literal" => Transform::Literal,
+            "offers" => Transform::Offers,
             "plain" => {
                 Transform::Plain { lines: entry.choice(&[("text", false), ("lines", true)])? }
             }
@@ -89,8 +81,21 @@ impl<'d> FieldCompiler<'_, 'd> {
     }
 
     pub(super) fn template(&mut self, entry: &Entry<'d>) -> Option<Vec<TemplatePart>> {
+        let parts = self.template_with_secrets(entry, entry.str()?)?;
+        if parts.iter().any(|part| matches!(part, TemplatePart::Secret { .. })) {
+            return entry.wrong(
+                "a secret can only be sent: in a request's `headers`, `cookies`, `query` or body",
+            );
+        }
+        Some(parts)
+    }
+
+    pub(super) fn template_with_secrets(
+        &mut self,
+        entry: &Entry<'d>,
+        mut rest: &str,
+    ) -> Option<Vec<TemplatePart>> {
         let mut parts = Vec::new();
-        let mut rest = entry.str()?;
         while let Some((literal, after)) = rest.split_once('{') {
             if let Some(after) = after.strip_prefix('{') {
                 parts.push(TemplatePart::Literal(format!("{literal}{{")));
@@ -102,11 +107,22 @@ impl<'d> FieldCompiler<'_, 'd> {
                 .or_else(|| entry.wrong("a `{` is never closed; write a literal one as `{{`"))?;
             let (name, url_encoded) =
                 name.strip_suffix(":url").map_or((name, false), |name| (name, true));
-            let input = if name.is_empty() { None } else { Some(self.placeholder(name, entry)?) };
-            parts.extend([
-                TemplatePart::Literal(literal.to_owned()),
-                TemplatePart::Placeholder { input, url_encoded },
-            ]);
+            let part = match name.strip_prefix("secret:") {
+                Some(name) if is_secret_name(name) => {
+                    index_in(&mut self.fields.needs.secrets, name.to_owned());
+                    TemplatePart::Secret { name: name.to_owned(), url_encoded }
+                }
+                Some(_) => {
+                    return entry
+                        .wrong("a secret's name is up to 64 lower-case letters, digits and `_`");
+                }
+                None if name.is_empty() => TemplatePart::Placeholder { input: None, url_encoded },
+                None => TemplatePart::Placeholder {
+                    input: Some(self.placeholder(name, entry)?),
+                    url_encoded,
+                },
+            };
+            parts.extend([TemplatePart::Literal(literal.to_owned()), part]);
             rest = after;
         }
         parts.push(TemplatePart::Literal(rest.to_owned()));
@@ -114,7 +130,7 @@ impl<'d> FieldCompiler<'_, 'd> {
     }
 
     /// An earlier field, else a named value, else a param.
-    fn placeholder(&mut self, name: &str, template: &Entry<'d>) -> Option<Input> {
+    pub(super) fn placeholder(&mut self, name: &str, template: &Entry<'d>) -> Option<Input> {
         let params = self.params.clone();
         if self.scope.earlier_fields.contains(&name) {
             Some(Input::Field(name.to_owned()))

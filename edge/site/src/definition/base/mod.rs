@@ -12,6 +12,18 @@ use crate::entry::suggest;
 
 /// A selector names this many types at most, to stay within its length.
 const TYPES_PER_SELECTOR: usize = 10;
+/// What a page is about, and may list others of beside it.
+const SUBJECTS: [&str; 9] = [
+    "Article",
+    "Book",
+    "Event",
+    "JobPosting",
+    "Movie",
+    "Product",
+    "Question",
+    "Recipe",
+    "VideoObject",
+];
 /// What an author may set on an inherited field without giving it another source.
 const ADJUSTMENTS: [&str; 4] = ["presence", "required", "default", "description"];
 
@@ -45,6 +57,22 @@ impl Type {
         let microdata =
             self.names.chunks(TYPES_PER_SELECTOR).map(|names| json!({"microdata": names}));
         [json!({"json_ld": self.names})].into_iter().chain(microdata)
+    }
+
+    /// The same, for a resource: with the page's own node first unless it is a list, and with its prices settled.
+    fn sources_of(&self, is_list: bool) -> impl Iterator<Item = Value> {
+        let is_main = !is_list && SUBJECTS.contains(&self.names[0].as_str());
+        let has_offers =
+            self.usual.iter().any(|property| matches!(bare(property), "offers" | "price"));
+        self.sources().map(move |mut source| {
+            for (key, _) in [("main", is_main), ("offers", has_offers)]
+                .into_iter()
+                .filter(|(_, applies)| *applies)
+            {
+                source[key] = true.into();
+            }
+            source
+        })
     }
 }
 
@@ -163,7 +191,8 @@ fn extend(
             .is_none_or(|field| field.get("from").is_none() || field.get("description").is_none())
     };
     let stands_alone = base.usual.iter().filter(|property| property.ends_with('!')).all(is_own);
-    let sources = base.sources().chain(stands_alone.then(|| json!({"const": {}})));
+    let is_list = resource.get("list") == Some(&Value::Bool(true));
+    let sources = base.sources_of(is_list).chain(stands_alone.then(|| json!({"const": {}})));
     resource.entry("schema").or_insert(name.into());
     if !["from", "json_ld", "microdata", "json", "value"]
         .iter()
@@ -174,7 +203,7 @@ fn extend(
     resource.insert("fields".to_owned(), fields.into());
     Some((
         item.to_owned(),
-        json!({"from": base.sources().skip(1).collect::<Value>(), "type": "json"}),
+        json!({"from": base.sources_of(is_list).skip(1).collect::<Value>(), "type": "json"}),
     ))
 }
 
@@ -254,7 +283,8 @@ fn field(property: &str, item: Option<&str>, depth: usize) -> Value {
             // A list has one ingredient to an entry, and a single text one to a line.
             sources.insert(0, json!({"json": "$.recipeIngredient[*]", "plain": "text"}));
             // Recipe plugins put brackets round a note, even one that has its own.
-            json!({"unwrap": true, "plain": "lines", "replace": [r"\(\(([^()]*)\)\)", "($1)"]})
+            let (brackets, bullet) = ([r"\(\(([^()]*)\)\)", "($1)"], ["^[-•*–▢] +", ""]);
+            json!({"unwrap": true, "plain": "lines", "replace": brackets, "steps": {"replace": bullet}})
         }
         (_, "string") if name == "recipeInstructions" => json!({"unwrap": true, "plain": "lines"}),
         (_, "string") => json!({"unwrap": true, "plain": "text"}),

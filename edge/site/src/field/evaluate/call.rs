@@ -28,7 +28,7 @@ impl Evaluator<'_> {
         }
         Ok(produced.map_err(|error| match error {
             FieldError::Missing(reason) => Absence::new(reason),
-            FieldError::Malformed(reason) => Absence { malformed: true, ..Absence::new(reason) },
+            FieldError::Malformed(reason) => Absence::malformed(reason),
         }))
     }
 }

@@ -3,16 +3,18 @@
 use std::borrow::Cow;
 
 use serde_json::Value;
+use sitely_extract::ScriptError;
 
 use super::{Absence, Evaluator, Interruption, Item, Outcome, Scope, Values};
-use crate::field::{Source, Step, Transform};
-use crate::scalar::Scalar;
+use crate::field::{Field, Input, Source, Step, Transform};
+use crate::scalar::{Scalar, price_in};
 use crate::{ReadError, quoted};
 
 impl Evaluator<'_> {
     /// Applies a step, and says why if nothing is left.
     pub(super) fn step(
         &mut self,
+        field: &Field,
         source: &Source,
         step: &Step,
         values: &mut Values<'_>,
@@ -28,14 +30,18 @@ impl Evaluator<'_> {
             return lose("a placeholder has no value");
         };
         let mut made = Vec::new();
-        let mut first = None;
+        let (mut first, mut broken) = (None, None);
         for item in &given {
             let Item::Value(value) = item else { continue };
-            if let (Transform::Json(_) | Transform::Property(_), Some(json)) =
-                (&step.transform, value.as_str())
-            {
-                self.page.options.limits.check_json(json.as_bytes()).map_err(ReadError::from)?;
-            }
+            first.get_or_insert(value);
+            let parsed = match self.parsed(source, step, value, given.len())? {
+                Ok(parsed) => parsed,
+                Err(why) => {
+                    broken.get_or_insert(why);
+                    continue;
+                }
+            };
+            let value = parsed.as_ref().unwrap_or(value);
             self.meter_step(step, value, &filled)?;
             let before = made.len().saturating_sub(1);
             let tidied = value
@@ -46,7 +52,15 @@ impl Evaluator<'_> {
             if !matches!(step.transform, Transform::Join(_)) {
                 self.charge(&made[before..])?;
             }
-            first.get_or_insert(value);
+        }
+        // A list without what could not be read would pass for the whole.
+        if let Some(why) =
+            broken.filter(|_| made.is_empty() || field.is_list && !field.skip_incomplete)
+        {
+            return Ok(Some(Absence::malformed(format!(
+                "{}, then {}: {why}",
+                source.label, step.label
+            ))));
         }
         if made.is_empty() {
             let text = first.map(|value| {
@@ -56,6 +70,49 @@ impl Evaluator<'_> {
         }
         values.items = Values::of(made).items;
         Ok(None)
+    }
+
+    /// What a text holds, for a step that reads JSON. The error says how it is broken.
+    fn parsed(
+        &self,
+        source: &Source,
+        step: &Step,
+        value: &Value,
+        among: usize,
+    ) -> Result<Result<Option<Value>, String>, ReadError> {
+        let (limits, is_literal) =
+            (self.page.options.limits, matches!(step.transform, Transform::Literal));
+        let Some(text) = value
+            .as_str()
+            .filter(|text| (is_literal || step.transform.reads_json()) && !text.trim().is_empty())
+        else {
+            return Ok(Ok(None));
+        };
+        let why = if is_literal {
+            match sitely_extract::literal(text, limits) {
+                Ok(parsed) => return Ok(Ok(Some(parsed))),
+                Err(ScriptError::Limit(limit)) => return Err(limit.into()),
+                Err(ScriptError::Syntax(why)) => why,
+            }
+        } else {
+            limits.check_json(text.as_bytes())?;
+            match serde_json::from_str(text) {
+                Ok(parsed) => return Ok(Ok(Some(parsed))),
+                Err(error) => error.to_string(),
+            }
+        };
+        // Within JSON, and among many scripts, a text that is none is only a text.
+        let is_first = source.steps.first().is_some_and(|first| std::ptr::eq(first, step));
+        let is_meant_as_json = match source.input {
+            Input::Json if is_first && !is_literal => false,
+            Input::Item { .. } if is_first && among == 1 => true,
+            _ => is_literal || text.trim_start().starts_with(['{', '[']),
+        };
+        Ok(if is_meant_as_json {
+            Err(format!("{} is broken: {why}", quoted(text.trim())))
+        } else {
+            Ok(None)
+        })
     }
 
     fn charge(&mut self, made: &[Value]) -> Result<(), ReadError> {
@@ -79,11 +136,14 @@ impl Evaluator<'_> {
             return Ok(Ok(value.clone()));
         }
         let malformed = |shown: &str, why: &str| {
-            Ok(Err(Absence {
-                malformed: true,
-                ..Absence::new(format!("{}: {} {why}", source.label, quoted(shown)))
-            }))
+            Ok(Err(Absence::malformed(format!("{}: {} {why}", source.label, quoted(shown)))))
         };
+        if let Some(price) =
+            (*scalar == Scalar::Money).then(|| price_in(value, &source.notation)).flatten()
+        {
+            return price
+                .map_or_else(|why| malformed(&start_of(value), &why), |price| Ok(Ok(price)));
+        }
         let Some(text) = scalar.text_of(value) else {
             return malformed(&start_of(value), "is not a single value");
         };
@@ -91,13 +151,14 @@ impl Evaluator<'_> {
         if text.trim().is_empty() {
             return Ok(Err(Absence::new(format!("{} is blank", source.label))));
         }
-        if scalar.is_url() && !text.starts_with("https://") && !text.starts_with("http://") {
+        let is_absolute = text.starts_with("https://") || text.starts_with("http://");
+        if scalar.is_url() && (!is_absolute || source.notation.is_srcset) {
             self.find_base()?;
         }
         let base = self.base.as_ref().unwrap_or(&self.page.response.url);
         let text = if *scalar == Scalar::String { &text } else { text.trim() };
         scalar
-            .read(text, &source.notation, base)
+            .read(text, &source.notation, base, self.page.options.fetched_at)
             .map_or_else(|why| malformed(text, &why), |value| Ok(Ok(value)))
     }
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 use sitely_extract::{JsonLd, Matches};
 
 use super::{Absence, Evaluator, Interruption, Item, PageView, Scope, Values, Wait};
-use crate::field::step::flatten;
+use crate::field::property::flatten;
 use crate::field::{Context, Input, Reading, Source, TemplatePart};
 use crate::scalar::Scalar;
 
@@ -14,7 +14,8 @@ use crate::scalar::Scalar;
 pub(super) struct JsonLdSoFar {
     parsed: JsonLd,
     scripts: usize,
-    first_error: Option<String>,
+    /// For each block that is not JSON, its index and why.
+    broken: Vec<(usize, String)>,
 }
 
 impl<'p> Evaluator<'p> {
@@ -37,14 +38,19 @@ impl<'p> Evaluator<'p> {
             Input::Item { query, reading } => read_matches(scope.matches, *query, *reading)?,
             Input::Page(query) => read_matches(self.page.matches, *query, Reading::Taken)?,
             Input::JsonLd { query, types } => self.json_ld(*query, types),
-            Input::Json => Values {
-                items: scope
-                    .json
-                    .map(|json| Item::Value(Cow::Borrowed(json)))
-                    .into_iter()
-                    .collect(),
-                wait: None,
+            Input::Main { nodes, clues } => match self.input(nodes, scope)? {
+                Ok(nodes) => self.main_nodes(nodes, *clues),
+                absent => return Ok(absent),
             },
+            Input::State(index) => match self.page.whole.states.get(*index) {
+                Some(Err(why)) => {
+                    return Ok(Err(Absence::malformed(format!(
+                        "the script's data is broken: {why}"
+                    ))));
+                }
+                state => Values::borrowing(state.and_then(|state| state.as_ref().ok()?.as_ref())),
+            },
+            Input::Json => Values::borrowing(scope.json),
             Input::Here => Values { items: vec![Item::Here], wait: None },
             Input::Param(name) => Values::of(params.get(name).map(|value| value.as_str().into())),
             Input::Header(name) => Values::of(
@@ -88,11 +94,11 @@ impl<'p> Evaluator<'p> {
 
     fn json_ld(&mut self, query: usize, types: &[String]) -> Values<'static> {
         let Matches { found, settled, .. } = &self.page.matches[query];
-        for script in found.iter().skip(self.memo.json_ld.scripts) {
+        for (index, script) in found.iter().enumerate().skip(self.memo.json_ld.scripts) {
             if let Err(error) =
                 self.memo.json_ld.parsed.push(script.value.as_str().unwrap_or_default())
             {
-                self.memo.json_ld.first_error.get_or_insert(error.to_string());
+                self.memo.json_ld.broken.push((index, error.to_string()));
             }
         }
         self.memo.json_ld.scripts = found.len();
@@ -103,20 +109,38 @@ impl<'p> Evaluator<'p> {
         Values { wait: (!settled).then_some(Wait { query, seen: Some(found.len()) }), ..nodes }
     }
 
-    pub(super) fn nothing_in(&self, source: &Source, scope: Scope<'_>) -> String {
+    pub(super) fn nothing_in(&self, source: &Source, scope: Scope<'_>) -> Absence {
         let label = &source.label;
-        match (&source.input, &self.memo.json_ld.first_error) {
-            (Input::Item { query, .. }, _)
-                if scope.matches.get(*query).is_some_and(|matches| !matches.found.is_empty()) =>
+        let input =
+            if let Input::Main { nodes, .. } = &source.input { nodes } else { &source.input };
+        Absence::new(match input {
+            Input::Item { query, .. }
+                if let Some(found) =
+                    scope.matches.get(*query).and_then(|matches| matches.found.first()) =>
             {
-                format!("{label} matched, but has no such attribute")
+                format!(
+                    "{label} matched, but has no {}",
+                    if found.value.is_null() { "such attribute" } else { "rows" }
+                )
             }
-            (Input::Item { .. } | Input::Page(_), _) => format!("{label} matched nothing"),
-            (Input::JsonLd { .. }, Some(error)) => {
-                format!("there is no {label}, and one block is not JSON: {error}")
+            Input::Item { .. } | Input::Page(_) => format!("{label} matched nothing"),
+            Input::JsonLd { query, types }
+                if let [(_, first), ..] = &self.memo.json_ld.broken[..] =>
+            {
+                // A broken block that is plainly of another type would not have held it.
+                let could_hold_it = self.memo.json_ld.broken.iter().any(|(index, _)| {
+                    let block =
+                        self.page.matches[*query].found[*index].value.as_str().unwrap_or_default();
+                    let declared =
+                        block.split("@type").skip(1).filter_map(|rest| rest.split_once([',', '}']));
+                    !block.trim().is_empty()
+                        && (declared.count() == 0 || types.iter().any(|name| block.contains(name)))
+                });
+                let reason = format!("there is no {label}, and one block is not JSON: {first}");
+                return Absence { malformed: could_hold_it, ..Absence::new(reason) };
             }
             _ => format!("there is no {label}"),
-        }
+        })
     }
 
     /// The texts of a template's named placeholders, unless one has none.
@@ -175,7 +199,11 @@ fn read_matches(
         Reading::Taken => found
             .iter()
             .filter(|found| !found.value.is_null())
-            .map(|found| Item::Value(Cow::Borrowed(&found.value)))
+            // Only a table's rows are a list.
+            .flat_map(|found| {
+                found.value.as_array().map_or(std::slice::from_ref(&found.value), Vec::as_slice)
+            })
+            .map(|value| Item::Value(Cow::Borrowed(value)))
             .collect(),
     };
     Ok(Values { items, wait })

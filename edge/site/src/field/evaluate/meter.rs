@@ -72,9 +72,7 @@ impl Evaluator<'_> {
         self.meter_bytes(|| {
             let text = Scalar::String.text_of(value).unwrap_or_default();
             match &step.transform {
-                Transform::Json(path) => {
-                    path.query(&crate::field::step::as_json(value)).into_iter().map(weight).sum()
-                }
+                Transform::Json(path) => path.query(value).into_iter().map(weight).sum(),
                 Transform::Replace(regex, with) => {
                     (regex.find_iter(&text).count().saturating_mul(with.len()))
                         .saturating_add(text.len().saturating_mul(with.matches('$').count()))
@@ -88,6 +86,7 @@ impl Evaluator<'_> {
                 Transform::Template(parts) => template_weight(parts, text.len(), filled),
                 Transform::Map(table) => table.get(text.as_ref()).map_or(0, weight),
                 Transform::Join(separator) => separator.len() + text.len(),
+                Transform::Offers => 3 * weight(value),
                 _ => 0,
             }
         })

@@ -6,22 +6,23 @@
 mod call;
 mod conversion;
 mod inputs;
+mod main_node;
 mod meter;
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use serde_json::{Map, Value};
 use sitely_extract::{Matches, Tree};
 use url::Url;
 
 use self::inputs::JsonLdSoFar;
-use super::step::fill;
 use super::view::{Earlier, PageView, Scope};
 use super::{
     Fetch, Field, FieldError, FieldReport, Fields, Input, Reading, Shape, Source, Transform,
 };
-use crate::{Document, ReadError, quoted};
+use crate::follow_up::PAST_THE_LIMIT;
+use crate::{Document, ReadError, Request, quoted};
 
 /// What is worked out once, however often evaluation starts over.
 #[derive(Default)]
@@ -51,8 +52,8 @@ impl Wait {
 
 pub(crate) enum Interruption {
     Wait(Wait),
-    /// A follow-up's index and URL.
-    Fetch((usize, Url)),
+    /// A follow-up's index and request.
+    Fetch(Box<(usize, Request)>),
     Fail(ReadError),
 }
 
@@ -76,6 +77,10 @@ impl Absence {
     fn new(reason: String) -> Self {
         Self { reason, malformed: false, inner_field: None }
     }
+
+    fn malformed(reason: String) -> Self {
+        Self { malformed: true, ..Self::new(reason) }
+    }
 }
 
 type Outcome = Result<Result<Value, Absence>, Interruption>;
@@ -93,7 +98,14 @@ enum Item<'s> {
     Here,
 }
 
-impl Values<'_> {
+impl<'s> Values<'s> {
+    fn borrowing(value: Option<&'s Value>) -> Self {
+        Self {
+            items: value.map(|value| Item::Value(Cow::Borrowed(value))).into_iter().collect(),
+            wait: None,
+        }
+    }
+
     fn of(values: impl IntoIterator<Item = Value>) -> Self {
         Self {
             items: values.into_iter().map(|value| Item::Value(Cow::Owned(value))).collect(),
@@ -117,13 +129,25 @@ pub(crate) struct Evaluator<'p> {
     /// Bytes that transforms have made. A replacement or a template can multiply its input.
     made_bytes: usize,
     pub(crate) reports: Vec<FieldReport>,
+    /// The fields whose follow-ups were past the limit, by id.
+    pub(crate) left_out: BTreeSet<usize>,
 }
 
 impl<'p> Evaluator<'p> {
     pub(crate) fn new(page: PageView<'p>, fields: &'p Fields, memo: &'p mut Memo) -> Self {
         let (named, reports) =
             (vec![None; fields.values.len()], vec![FieldReport::default(); fields.paths.len()]);
-        Self { page, fields, memo, tree: None, named, base: None, made_bytes: 0, reports }
+        Self {
+            page,
+            fields,
+            memo,
+            tree: None,
+            named,
+            base: None,
+            made_bytes: 0,
+            reports,
+            left_out: BTreeSet::new(),
+        }
     }
 
     /// Reads a field that stands directly on the page.
@@ -155,22 +179,30 @@ impl<'p> Evaluator<'p> {
 
     /// Reads a field from the response to its own request.
     fn follow_up(&mut self, field: &Field, fetch: &Fetch, scope: Scope<'_>) -> Outcome {
-        let Some(filled) = self.placeholders(&fetch.url, scope)? else {
-            return Ok(self.without_value(
-                field,
-                Absence::new("a placeholder in `fetch` has no value".to_owned()),
-            ));
+        let filled = fetch.request.fill(&mut |template| {
+            let texts = self.placeholders(template, scope).map_err(Some)?.ok_or(None)?;
+            self.meter_bytes(|| meter::template_weight(template, 0, &texts))
+                .map_err(|error| Some(error.into()))?;
+            Ok(texts)
+        });
+        let (text, contents) = match filled {
+            Ok((url, contents)) => (url.unwrap_or_default(), contents),
+            Err(Some(interruption)) => return Err(interruption),
+            Err(None) => {
+                let absence = Absence::new("a placeholder in `fetch` has no value".to_owned());
+                return Ok(self.without_value(field, absence));
+            }
         };
-        self.meter_bytes(|| meter::template_weight(&fetch.url, 0, &filled))?;
-        let text = fill(&fetch.url, "", &filled);
-        let followed = self.page.followed(fetch.index, &text).map_err(Interruption::Fetch)?;
+        let accept = self.fields.follow_ups[fetch.index].accept();
+        let followed =
+            self.page.followed(fetch.index, &text, |url| Request::new(url, accept, contents));
+        let followed = followed.map_err(Interruption::Fetch)?;
         let document @ Document { response, matches, .. } = match followed {
             Ok(document) => document,
             Err(cause) => {
+                self.left_out.extend((cause == PAST_THE_LIMIT).then_some(field.id));
                 let reason = format!("the follow-up request for {} failed: {cause}", quoted(&text));
-                return Ok(
-                    self.without_value(field, Absence { malformed: true, ..Absence::new(reason) })
-                );
+                return Ok(self.without_value(field, Absence::malformed(reason)));
             }
         };
         let (questions, whole, mut memo) =
@@ -232,12 +264,11 @@ impl<'p> Evaluator<'p> {
         {
             values.require_all()?;
         }
-        let mut lost =
-            values.items.is_empty().then(|| Absence::new(self.nothing_in(source, scope)));
+        let mut lost = values.items.is_empty().then(|| self.nothing_in(source, scope));
         self.trace(field, &source.label, &values);
         for step in &source.steps {
             if lost.is_none() {
-                lost = self.step(source, step, &mut values, scope)?;
+                lost = self.step(field, source, step, &mut values, scope)?;
                 self.trace(field, &step.label, &values);
             }
         }

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use sitely_site::{PageData, ReadError, Target};
 
 use crate::readings::typed::live::{Failed, Live};
+use crate::readings::typed::row::is_private;
 
 /// What stands for a field where the whole page is not recognised.
 pub(super) const VALIDATE: &str = "validate";
@@ -23,8 +24,12 @@ pub(crate) struct Sample {
 }
 
 impl Sample {
-    /// `None` for an outcome that says nothing of the package.
+    /// `None` for an outcome that says nothing of the package. What a secret fetched says as much of that
+    /// secret's account, and is not for the package's owner to see.
     pub(crate) fn of(target: &Target<'_>, outcome: &Result<Live, Failed>) -> Option<Self> {
+        if is_private(target.page) {
+            return None;
+        }
         let (failure, observed) = match outcome {
             Ok(live) => (None, observed_in(live.data.as_ref()?, &declared_rates(target))),
             Err(failed) => (Some(broken_field(failed)?.to_owned()), Observed::new()),
@@ -53,7 +58,9 @@ fn broken_field(failed: &Failed) -> Option<&str> {
         ReadError::MissingData { field, .. }
         | ReadError::MalformedData { field, .. }
         | ReadError::Validation { field } => Some(field),
-        ReadError::UnexpectedPage { .. } | ReadError::NotJson(_) => Some(VALIDATE),
+        ReadError::UnexpectedPage { .. } | ReadError::NotJson(_) | ReadError::NotXml(_) => {
+            Some(VALIDATE)
+        }
         _ => None,
     }
 }

@@ -1,8 +1,11 @@
-//! The two drivers agree on every saved real page.
+//! The two drivers agree on every saved real page, and what is read from those pages is right.
+
+mod right_values;
+mod state;
 
 use sitely_e2e::{corpus, trial};
 use sitely_extract::{Driver, Extraction, JsonLd, Limits, Options, Plan, Query, Selector, Take};
-use sitely_site::{Definition, ReadOptions, Registry, Response, parse_url};
+use sitely_site::{ReadOptions, Registry, Response, parse_url};
 
 /// Asked one plan to a group, since what the stream skips depends on the whole plan.
 #[rustfmt::skip]
@@ -16,11 +19,15 @@ const GROUPS: &[&[&str]] = &[
 ];
 
 fn main() {
-    let tests: [(&str, fn()); 5] = [
+    let tests: [(&str, fn()); 9] = [
         ("selectors_agree_on_cards", || selectors_agree("cards")),
         ("selectors_agree_on_recipes", || selectors_agree("recipes")),
         ("selectors_agree_on_sites", || selectors_agree("sites")),
-        ("extends_alone_reads_recipes", extends_alone_reads_recipes),
+        ("extends_alone_reads_recipes", right_values::extends_alone_reads_recipes),
+        ("records_are_right", right_values::records_are_right),
+        ("prices_are_right", right_values::prices_are_right),
+        ("state_is_read_from_scripts", state::is_read_from_scripts),
+        ("feeds_are_read", state::feeds_are_read),
         ("packages_agree_and_fit_their_schemas", packages_agree_and_fit_their_schemas),
     ];
     sitely_e2e::run(
@@ -48,6 +55,8 @@ fn selectors_agree(set: &str) {
         ("[itemscope]", Take::Microdata),
         ("h1, li > a, figure", Take::OuterHtml),
         ("table, blockquote", Take::Lines),
+        ("table", Take::Rows),
+        ("table, dl", Take::Pairs),
     ];
     groups.push(markup.map(|(css, take)| Query::all(Selector::parse(css).unwrap(), take)).into());
     let whole = Plan::new(groups.concat());
@@ -119,51 +128,4 @@ fn packages_agree_and_fit_their_schemas() {
         extracted += 1;
     }
     assert!(extracted >= 20, "only {extracted} pages were extracted");
-}
-
-fn extends_alone_reads_recipes() {
-    let toml = r#"
-        site = { id = "any", name = "Any", version = "1.0.0", origins = ["recipes.test"] }
-        pages.recipe = { url = "/", validate = "html" }
-        resources.recipe = { page = "recipe", ttl = "daily", extends = "Recipe" }
-    "#;
-    let site = Definition::from_toml(&[("site.toml", toml)]).unwrap().compile().unwrap();
-    let target = site.target(parse_url("recipes.test").unwrap(), None).unwrap();
-    let (pages, mut matched) = (corpus::pages("recipes", ""), [0, 0]);
-    for page in &pages {
-        let expected =
-            std::fs::read(page.path.to_str().unwrap().replace(".html.gz", ".expected.json"))
-                .unwrap();
-        let expected: serde_json::Value = serde_json::from_slice(&expected).unwrap();
-        let reading =
-            target.read(&Response::ok(parse_url(&page.url).unwrap()), ReadOptions::default());
-        let recipe = reading
-            .run(&page.bytes())
-            .map(|mut page| page.data["recipe"].take())
-            .unwrap_or_default();
-        let squeezed = |value: &serde_json::Value| {
-            value.to_string().replace("\\n", "").replace(char::is_whitespace, "")
-        };
-        for (count, (own, theirs)) in
-            matched.iter_mut().zip([("name", "title"), ("recipeIngredient", "ingredients")])
-        {
-            if squeezed(&recipe[own]) == squeezed(&expected[theirs]) {
-                *count += 1;
-            } else {
-                println!(
-                    "{} has another {own}:\n  {:.400}\n  {:.400}",
-                    page.file,
-                    recipe[own].to_string(),
-                    expected[theirs].to_string()
-                );
-            }
-        }
-    }
-    println!(
-        "of {} recipes, {} titles and {} ingredient lists match",
-        pages.len(),
-        matched[0],
-        matched[1]
-    );
-    assert!(matched[0] >= 38 && matched[1] >= 32);
 }

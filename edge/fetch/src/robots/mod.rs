@@ -1,13 +1,15 @@
 //! robots.txt by RFC 9309, cached per origin.
 
+mod rules;
+
 use std::time::Duration;
 
 use futures_util::future::LocalBoxFuture;
 use http::{HeaderMap, HeaderValue, header};
-use robotxt::{BYTE_LIMIT, Robots};
 use sha2::{Digest, Sha256};
 use url::Url;
 
+pub use self::rules::RobotsRules;
 use crate::{Failure, FailureKind, FetchPurpose, FetchRequest, Fetched, Fetcher, SiteFile, Terms};
 
 const FRESH_FOR: Duration = Duration::from_secs(24 * 3600);
@@ -40,7 +42,7 @@ impl Fetcher<'_> {
         request: &FetchRequest<'_>,
     ) -> Result<Vec<Url>, Failure> {
         let text = self.robots_text(request.url, request, terms).await?;
-        Ok(Robots::parse(text.as_bytes(), "*").sitemaps().to_vec())
+        Ok(rules::sitemaps(&text))
     }
 
     /// Returns the origin's `Crawl-delay`, if `url` may be fetched. Boxed, because it fetches in turn.
@@ -51,16 +53,9 @@ impl Fetcher<'_> {
         terms: Terms<'r>,
     ) -> LocalBoxFuture<'r, Result<Option<Duration>, Failure>> {
         Box::pin(async move {
-            // The name that a file addresses is the user agent's first word.
-            let agent = self
-                .user_agent
-                .to_str()
-                .unwrap_or_default()
-                .split(['/', ' '])
-                .next()
-                .unwrap_or_default();
             let text = self.robots_text(url, page, terms).await?;
-            if !Robots::parse(only_rules(&text).as_bytes(), agent).is_url_allowed(url) {
+            let rules = RobotsRules::new(&text, self.user_agent.to_str().unwrap_or_default());
+            if !rules.allows(url) {
                 let message = format_args!(
                     "the robots.txt of {} disallows {:.200}",
                     url.authority(),
@@ -68,7 +63,7 @@ impl Fetcher<'_> {
                 );
                 return Err(Failure::new(FailureKind::ForbiddenByRobots, message));
             }
-            Ok(Robots::parse(text.as_bytes(), agent).crawl_delay())
+            Ok(rules.crawl_delay)
         })
     }
 
@@ -110,7 +105,10 @@ impl Fetcher<'_> {
             validators: None,
             ..*page
         };
-        match self.attempt(&request, terms.with_purpose(FetchPurpose::Robots), &read_text).await {
+        // Every caller shares the file, so it is read without what any one package adds to its requests.
+        let terms =
+            Terms { submission: None, gateway: None, ..terms.with_purpose(FetchPurpose::Robots) };
+        match self.attempt(&request, terms, &read_text).await {
             Err(failure) if failure.kind == FailureKind::TooManyRedirects => {
                 Ok(Some(String::new()))
             }
@@ -134,18 +132,9 @@ fn is_unreachable(Failure { kind, is_refusal, .. }: &Failure) -> bool {
         || *kind == FailureKind::RateLimited && !is_refusal
 }
 
-/// The parser ends a group at any line after its `User-agent`. By RFC 9309, only a rule does.
-fn only_rules(text: &str) -> String {
-    let is_other_record = |line: &str| {
-        let key = line.split(':').next().unwrap_or_default().trim().to_ascii_lowercase();
-        key.starts_with("crawl") || key.starts_with("site")
-    };
-    text.split_inclusive(['\n', '\r']).filter(|line| !is_other_record(line)).collect()
-}
-
 /// `None` if the site hides its file from this client, which does not withdraw the rules that it gave before.
 async fn read_text(mut fetched: Fetched) -> Result<Option<String>, Failure> {
-    let limit = if fetched.status.is_success() { BYTE_LIMIT + 1 } else { CHALLENGE_BYTES };
+    let limit = if fetched.status.is_success() { rules::MAX_BYTES + 1 } else { CHALLENGE_BYTES };
     // One byte over the limit tells the parser to drop the line that was cut.
     let bytes = match fetched.body.first(limit).await {
         Err(_) if !fetched.status.is_success() => Vec::new(),

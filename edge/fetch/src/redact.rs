@@ -1,0 +1,127 @@
+//! Strikes secrets out of a response before anything reads it, so that none can reach a result, a message or a file.
+
+use std::rc::Rc;
+
+use bytes::Bytes;
+use futures_util::{StreamExt, stream};
+use http::{HeaderValue, Response};
+
+use crate::ByteStream;
+
+const STRUCK: &[u8] = b"REDACTED";
+/// The most bytes that one character of a secret is escaped to.
+const MAX_ESCAPE_BYTES: usize = 8;
+
+pub(crate) struct Redactor(Vec<String>);
+
+impl Redactor {
+    /// The secrets are ASCII.
+    pub(crate) fn new(secrets: &[String]) -> Option<Rc<Self>> {
+        let secrets: Vec<_> = secrets.iter().filter(|secret| !secret.is_empty()).cloned().collect();
+        (!secrets.is_empty()).then(|| Rc::new(Self(secrets)))
+    }
+
+    pub(crate) fn text(&self, text: &str) -> String {
+        String::from_utf8_lossy(&self.strike(text.as_bytes(), 0).0).into_owned()
+    }
+
+    pub(crate) fn head<T>(&self, response: &mut Response<T>) {
+        for value in response.headers_mut().values_mut() {
+            *value = HeaderValue::from_bytes(&self.strike(value.as_bytes(), 0).0)
+                .unwrap_or(HeaderValue::from_static(""));
+        }
+    }
+
+    pub(crate) fn body(self: Rc<Self>, chunks: ByteStream) -> ByteStream {
+        let (longest, mut held) =
+            (self.0.iter().map(String::len).max().unwrap_or_default(), Vec::new());
+        let strike = move |chunk: Option<Result<Bytes, _>>| {
+            let undecided = if chunk.is_some() { longest * MAX_ESCAPE_BYTES } else { 0 };
+            held.extend_from_slice(&chunk.transpose()?.unwrap_or_default());
+            let (struck, read) = self.strike(&held, undecided);
+            held.drain(..read);
+            Ok(struck.into())
+        };
+        chunks.map(Some).chain(stream::iter([None])).map(strike).boxed_local()
+    }
+
+    /// Leaves about the last `undecided` bytes, in which a secret may have only begun. Also says how many it has read.
+    fn strike(&self, bytes: &[u8], undecided: usize) -> (Vec<u8>, usize) {
+        let (mut struck, mut at) = (Vec::with_capacity(bytes.len()), 0);
+        while at + undecided < bytes.len() {
+            let length = self.0.iter().filter_map(|secret| length_of(secret, &bytes[at..])).max();
+            struck.extend_from_slice(length.map_or(&bytes[at..=at], |_| STRUCK));
+            at += length.unwrap_or(1);
+        }
+        (struck, at)
+    }
+}
+
+/// How many bytes spell the secret at the start of `bytes`, plainly or escaped for a URL, JSON or HTML.
+fn length_of(secret: &str, bytes: &[u8]) -> Option<usize> {
+    let escaped = secret.bytes().try_fold(0, |at, wanted| {
+        let rest = &bytes[at..];
+        let plain = rest
+            .first()
+            .filter(|own| **own == wanted || wanted == b' ' && **own == b'+')
+            .map(|_| 1);
+        Some(
+            at + escape(rest)
+                .filter(|(own, _)| *own == wanted)
+                .map(|(_, length)| length)
+                .or(plain)?,
+        )
+    });
+    // A secret can itself look like an escape.
+    escaped.or(bytes.starts_with(secret.as_bytes()).then_some(secret.len()))
+}
+
+/// The character that an escape at the start stands for, and its length.
+fn escape(bytes: &[u8]) -> Option<(u8, usize)> {
+    let number = |digits: &[u8], base| u8::from_str_radix(str::from_utf8(digits).ok()?, base).ok();
+    match bytes {
+        [b'%', digits @ ..] => Some((number(digits.get(..2)?, 16)?, 3)),
+        [b'\\', b'u', digits @ ..] => Some((number(digits.get(..4)?, 16)?, 6)),
+        [b'\\', own, ..] => Some((*own, 2)),
+        [b'&', rest @ ..] => {
+            let name =
+                &rest[..rest.iter().take(MAX_ESCAPE_BYTES - 1).position(|byte| *byte == b';')?];
+            let own = match name {
+                b"amp" => b'&',
+                b"lt" => b'<',
+                b"gt" => b'>',
+                b"quot" => b'"',
+                b"apos" => b'\'',
+                [b'#', b'x' | b'X', digits @ ..] => number(digits, 16)?,
+                _ => number(name.strip_prefix(b"#")?, 10)?,
+            };
+            Some((own, name.len() + 2))
+        }
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::{FutureExt, TryStreamExt};
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn a_secret_is_struck_out_however_it_is_escaped_and_cut(secret in "[a-z]{4}[ -~]{4,12}", size in 1..200_usize) {
+            let spellings = [
+                secret.clone(),
+                url::form_urlencoded::byte_serialize(secret.as_bytes()).collect(),
+                serde_json::to_string(&secret).unwrap()[1..].strip_suffix('"').unwrap().replace('/', "\\/"),
+                secret.replace('&', "&amp;").replace('<', "&lt;").replace('\'', "&#39;"),
+            ];
+            let page = format!("é{}é", spellings.join("é"));
+            let chunks: Vec<_> = page.as_bytes().chunks(size).map(|chunk| Ok(Bytes::copy_from_slice(chunk))).collect();
+            let body = Redactor::new(&[secret]).unwrap().body(stream::iter(chunks).boxed_local());
+            let struck = body.try_collect::<Vec<_>>().now_or_never().unwrap().unwrap().concat();
+            prop_assert_eq!(String::from_utf8(struck).unwrap(), "éREDACTED".repeat(4) + "é");
+        }
+    }
+}

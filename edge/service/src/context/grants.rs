@@ -1,0 +1,39 @@
+//! What the operator has let a tenant's requests do. The root tenant is the operator's own.
+
+use sitely_fetch::{Failure, FailureKind, Gateway};
+use sitely_site::{Page, Site};
+
+use super::Context;
+
+impl Context<'_> {
+    /// The gateway that the site's requests go through.
+    pub(crate) fn gateway_of(&self, site: &Site) -> Result<Option<&Gateway>, Failure> {
+        let Some(name) = &site.gateway else { return Ok(None) };
+        if !self.tenant.is_root() && !self.tenant.settings.gateways.contains(name) {
+            let message = format_args!(
+                "the package needs the gateway `{name}`, which is not among this tenant's `gateways`"
+            );
+            return Err(Failure::new(FailureKind::NotGranted, message));
+        }
+        let message = format_args!(
+            "the package needs the gateway `{name}`, which is not configured (GATEWAYS)"
+        );
+        self.settings
+            .gateways
+            .get(name)
+            .map(Some)
+            .ok_or(Failure::new(FailureKind::GatewayFailed, message))
+    }
+
+    /// It is asked before the cache is, which other tenants may have filled.
+    pub(crate) fn check_grants(&self, site: &Site, page: &Page) -> Result<(), Failure> {
+        if page.needs().other_methods
+            && !self.owner_of(site).is_root()
+            && !self.tenant.settings.any_method
+        {
+            let message = "the package makes a request that is not a GET, and this tenant does not have `anyMethod`";
+            return Err(Failure::new(FailureKind::NotGranted, message));
+        }
+        self.gateway_of(site).map(drop)
+    }
+}

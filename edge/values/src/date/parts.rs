@@ -1,0 +1,40 @@
+//! A date, a time and a zone, on their way to ISO 8601.
+
+use jiff::Timestamp;
+use jiff::civil::{Date, Time};
+use jiff::tz::{Offset, TimeZone};
+
+use super::zone::Zone;
+
+/// What a text says.
+pub(super) struct Parts<'t> {
+    pub(super) date: Date,
+    pub(super) time: Option<Time>,
+    pub(super) zone: Option<Zone<'t>>,
+}
+
+impl From<Timestamp> for Parts<'_> {
+    fn from(instant: Timestamp) -> Self {
+        let utc = Offset::UTC.to_datetime(instant);
+        Self { date: utc.date(), time: Some(utc.time()), zone: Some(Zone::Offset(Offset::UTC)) }
+    }
+}
+
+impl Parts<'_> {
+    pub(super) fn in_iso(&self, given: Option<&TimeZone>) -> Result<String, String> {
+        let iso = match self.time.map(|time| self.date.to_datetime(time)) {
+            None => self.date.to_string(),
+            Some(local) => match self
+                .zone
+                .map(|zone| zone.resolve(local, given))
+                .transpose()?
+                .as_ref()
+                .or(given)
+            {
+                Some(zone) => zone.to_timestamp(local).map_err(|_| "is out of range")?.to_string(),
+                None => local.to_string(),
+            },
+        };
+        if iso.starts_with('-') { Err("is before the year 0".to_owned()) } else { Ok(iso) }
+    }
+}
