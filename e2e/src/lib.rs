@@ -12,10 +12,15 @@ pub mod renderer;
 pub mod sitemap;
 pub mod timing;
 
+use std::sync::RwLock;
+
 use libtest_mimic::{Arguments, Conclusion, Trial};
 use xtask::Host;
 
 pub const HOSTS: [Host; 3] = [Host::Native, Host::Worker, Host::Spin];
+
+/// These fill both cores by themselves. Beside others, a lease could lapse before its renewal is heard.
+const ALONE: [&str; 2] = ["worker::politeness::crowds", "spin::politeness::crowds"];
 
 /// Why a test on `host` cannot run here, if it cannot.
 pub fn obstacle(host: Host) -> Option<&'static str> {
@@ -27,7 +32,11 @@ pub fn obstacle(host: Host) -> Option<&'static str> {
 /// A test that is reported as ignored, with the reason, if there is an obstacle.
 pub fn trial(name: String, obstacle: Option<&str>, test: impl FnOnce() + Send + 'static) -> Trial {
     let name = obstacle.map_or(name.clone(), |reason| format!("{name} (skipped: {reason})"));
+    let is_alone = ALONE.iter().any(|own| name.contains(own));
     let run = move || {
+        static MACHINE: RwLock<()> = RwLock::new(());
+        let _turn =
+            if is_alone { (Some(MACHINE.write()), None) } else { (None, Some(MACHINE.read())) };
         test();
         Ok(())
     };

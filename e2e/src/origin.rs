@@ -207,7 +207,10 @@ impl Origin {
         let header = |line: String| {
             line.split_once(':').map(|(name, value)| (name.to_lowercase(), value.trim().to_owned()))
         };
-        let headers: HashMap<_, _> = lines.filter_map(header).collect();
+        let mut headers = HashMap::<String, String>::new();
+        for (name, value) in lines.filter_map(header) {
+            headers.entry(name).and_modify(|first| first.extend([", ", &value])).or_insert(value);
+        }
         let url = match target.strip_prefix("/?") {
             Some(query) => url::form_urlencoded::parse(query.as_bytes()).next()?.1.into_owned(),
             // A browser that takes this server for its proxy, or for the site itself.

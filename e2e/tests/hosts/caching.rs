@@ -2,9 +2,11 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use serde_json::json;
-use sitely_e2e::deployment::{Deployment, encode};
+use sitely_e2e::deployment::{Answer, Deployment, encode};
 use sitely_e2e::named;
 use sitely_e2e::origin::Reply;
+use sitely_e2e::timing::wait_until;
+use xtask::Host;
 
 use crate::product;
 
@@ -28,7 +30,10 @@ fn answers_from_the_cache_the_second_time(service: &Deployment) {
         (None, &first.json["extractedAt"])
     );
     assert_eq!(second.json["extractedAt"], first.json["extractedAt"]);
-    assert!(!second.header("server-timing").contains("cold"), "the hot cache answers");
+    // On Workers a row goes to the hot cache only once it has been asked for again.
+    let is_hot = |answer: &Answer| !answer.header("server-timing").contains("cold");
+    assert!(is_hot(&second) || service.host == Host::Worker);
+    wait_until(|| is_hot(&service.extract(url, "")));
     assert_eq!(service.origin.visits(url).len(), 1);
 }
 

@@ -28,13 +28,15 @@ function install({ CACHE, DB, GATE }) {
   watch(DurableObjectStorage.prototype, "put", () => add("Durable Object rows written"));
   watch(DurableObjectStorage.prototype, "setAlarm", () => add("Durable Object rows written"));
   // `raw()` drops D1's own count of the rows, so that is taken from the call beneath it.
-  watch(of(DB.prepare("").dbSession), "_sendOrThrow", async (answer) => {
-    add("D1 queries");
-    for (const { meta } of [await answer.catch(() => [])].flat()) {
-      add("D1 rows read", meta.rows_read);
-      add("D1 rows written", meta.rows_written);
-    }
-  });
+  for (const method of ["_sendOrThrow", "_queryOrThrow"]) {
+    watch(of(DB.withSession()), method, async (answer) => {
+      add("D1 queries");
+      for (const { meta } of [await answer.catch(() => [])].flat()) {
+        add("D1 rows read", meta.rows_read);
+        add("D1 rows written", meta.rows_written);
+      }
+    });
+  }
 }
 
 export default class extends Worker {

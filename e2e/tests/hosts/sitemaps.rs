@@ -13,8 +13,14 @@ use crate::titled;
 pub const TESTS: crate::Separate = named![sitemaps_and_records_files_are_walked_in_slices];
 
 fn sitemaps_and_records_files_are_walked_in_slices(host: Host) {
-    let mut service =
-        Deployment::start(host, &[("FETCH_DEFAULT_RPS", "20"), ("OPENSITE_WALK_FETCHES", "20")]);
+    let mut service = Deployment::start(
+        host,
+        &[
+            ("FETCH_DEFAULT_RPS", "20"),
+            ("OPENSITE_WALK_FETCHES", "20"),
+            ("SCHEDULE_MAX_SLICES", "1"),
+        ],
+    );
     let (origin, at) = (service.origin.clone(), |path: &str| format!("https://walked.test/{path}"));
     let pages: Vec<_> = (0..30).map(|number| at(&format!("page?a=1&n={number:02}"))).collect();
     let tags = "<meta property=og:image content=/card.png>";

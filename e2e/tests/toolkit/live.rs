@@ -117,9 +117,7 @@ fn a_snapshot_sends_a_secret_and_saves_none() {
     let saved: String =
         files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()).collect();
     assert!(saved.contains("REDACTED") && !saved.contains("s3cret"));
-    author
-        .run(&["explain", "--url", URL])
-        .expect(0, &[r#"article.one = "one""#, r#"article.two = "two""#]);
+    author.run(&["explain", URL]).expect(0, &[r#"article.one = "one""#, r#"article.two = "two""#]);
 }
 
 #[test]

@@ -59,21 +59,19 @@ impl Redactor {
 
 /// How many bytes spell the secret at the start of `bytes`, plainly or escaped for a URL, JSON or HTML.
 fn length_of(secret: &str, bytes: &[u8]) -> Option<usize> {
-    let escaped = secret.bytes().try_fold(0, |at, wanted| {
-        let rest = &bytes[at..];
-        let plain = rest
-            .first()
-            .filter(|own| **own == wanted || wanted == b' ' && **own == b'+')
-            .map(|_| 1);
-        Some(
-            at + escape(rest)
-                .filter(|(own, _)| *own == wanted)
-                .map(|(_, length)| length)
-                .or(plain)?,
-        )
-    });
-    // A secret can itself look like an escape.
-    escaped.or(bytes.starts_with(secret.as_bytes()).then_some(secret.len()))
+    // A secret can itself look like an escape, so each kind is also tried without the others.
+    let with_escapes = |marks: &[u8]| {
+        secret.bytes().try_fold(0, |at, wanted| {
+            let (rest, first) = (&bytes[at..], *bytes.get(at)?);
+            let escaped = escape(rest).filter(|(own, _)| *own == wanted && marks.contains(&first));
+            let is_plain = first == wanted || wanted == b' ' && first == b'+';
+            Some(at + escaped.map(|(_, length)| length).or(is_plain.then_some(1))?)
+        })
+    };
+    let may_start =
+        |first: &u8| b"%\\&+".contains(first) || secret.as_bytes().first() == Some(first);
+    bytes.first().filter(|first| may_start(first))?;
+    [&b"%\\&"[..], b"%", b"\\", b"&", b""].into_iter().filter_map(with_escapes).max()
 }
 
 /// The character that an escape at the start stands for, and its length.
@@ -110,7 +108,7 @@ mod tests {
 
     proptest! {
         #[test]
-        fn a_secret_is_struck_out_however_it_is_escaped_and_cut(secret in "[a-z]{4}[ -~]{4,12}", size in 1..200_usize) {
+        fn a_secret_is_struck_out_however_it_is_escaped_and_cut(secret in r"[a-z]{4}([ -~]|\\|&|%2|&lt;){4,12}", size in 1..200_usize) {
             let spellings = [
                 secret.clone(),
                 url::form_urlencoded::byte_serialize(secret.as_bytes()).collect(),

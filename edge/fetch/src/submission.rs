@@ -32,7 +32,9 @@ impl Submission {
         let line = http::HeaderValue::from_bytes(&cookies.join(&b"; "[..]))
             .ok()
             .filter(|line| !line.is_empty());
-        headers.extend(line.map(|line| (header::COOKIE, line)));
+        if let Some(line) = line {
+            headers.insert(header::COOKIE, line);
+        }
         if !self.query.is_empty() {
             // A redirect may have brought them back, struck out.
             let others: Vec<_> = url

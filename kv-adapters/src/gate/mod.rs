@@ -51,6 +51,12 @@ pub trait Gate {
 
     /// Deletes up to `limit` idle cells, and says how many, unless the backend does that by itself.
     async fn sweep(&self, limit: usize) -> Result<Option<usize>, StoreError>;
+
+    /// Whether a step may have to be tried many times while others contend for its cell.
+    #[doc(hidden)]
+    fn is_optimistic(&self) -> bool {
+        false
+    }
 }
 
 impl dyn Gate + '_ {

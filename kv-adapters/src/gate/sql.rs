@@ -48,4 +48,8 @@ impl Gate for SqlGate {
     async fn sweep(&self, limit: usize) -> Result<Option<usize>, StoreError> {
         table::sweep(self.database.as_ref(), self.runtime.now(), limit).await.map(Some)
     }
+
+    fn is_optimistic(&self) -> bool {
+        true
+    }
 }

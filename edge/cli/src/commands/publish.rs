@@ -73,7 +73,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 /// A commit that lacks some of what is published would be a wrong answer.
 fn source_commit(folder: &Path) -> Option<String> {
     let git = |arguments: &[&str]| {
-        let output = Command::new("git").current_dir(folder).args(arguments).output().ok()?;
+        let output = Command::new("git").arg("-C").arg(folder).args(arguments).output().ok()?;
         String::from_utf8(output.stdout).ok().filter(|_| output.status.success())
     };
     git(&["ls-files", "--error-unmatch", "site.toml"])?;

@@ -198,7 +198,9 @@ impl Database for Storage {
 #[async_trait(?Send)]
 impl Gate for Storage {
     async fn step(&self, kind: Kind, name: &str, event: &str) -> Result<String, StoreError> {
-        self.call(Store::Gate, 1, || self.backends.gate.step(kind, name, event)).await
+        // Losing a race for a cell is no failure of the store.
+        let time_factor = if self.backends.gate.is_optimistic() { BATCH_TIME_FACTOR } else { 1 };
+        self.call(Store::Gate, time_factor, || self.backends.gate.step(kind, name, event)).await
     }
 
     async fn sweep(&self, limit: usize) -> Result<Option<usize>, StoreError> {

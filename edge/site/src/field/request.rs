@@ -25,7 +25,7 @@ impl RequestTemplate {
     /// Its URL as a reference, and the rest of it. `texts` gives those of a template's named placeholders.
     pub(crate) fn fill<E>(
         &self,
-        texts: &mut dyn FnMut(&[TemplatePart]) -> Result<Vec<String>, E>,
+        texts: &mut impl FnMut(&[TemplatePart]) -> Result<Vec<String>, E>,
     ) -> Result<(Option<String>, Contents<Text>), E> {
         let url = self.url.as_ref().map(|url| Ok(fill(url, "", &texts(url)?))).transpose()?;
         let mut pieces = |template: &Vec<TemplatePart>| {
