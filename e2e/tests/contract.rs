@@ -12,14 +12,6 @@ use xtask::Host;
 use xtask::build::Recipe;
 use xtask::server::{Launch, Server, client};
 
-const PROBE: Recipe = Recipe {
-    folder: "e2e/probe",
-    package: "sitely-probe",
-    features: "",
-    extra_sites: None,
-    name: "probe",
-};
-
 fn main() {
     let mut trials = Vec::new();
     for host in HOSTS {
@@ -49,9 +41,9 @@ fn main() {
 
 fn start_probe(host: Host) -> (Server, TempDir) {
     let build = if host == Host::Worker {
-        Recipe { features: "worker", ..PROBE }.worker()
+        Recipe::PROBE.worker()
     } else {
-        Recipe { features: "spin", ..PROBE }.spin()
+        Recipe { features: "spin", ..Recipe::PROBE }.spin()
     };
     let state = TempDir::new().unwrap();
     let launch = Launch {

@@ -13,6 +13,9 @@ use crate::toolchain::{
     Toolchain, WASM_TARGET, npm_program, wasm_bindgen, wasm_target_dir, worker_build,
 };
 
+/// The packages that only tests have.
+pub const TEST_SITES: &str = "e2e/sites";
+
 /// What to build for a wasm host.
 #[derive(Debug, Clone, Copy)]
 pub struct Recipe {
@@ -40,6 +43,24 @@ impl Recipe {
     /// What `spin.toml` runs.
     pub const SPIN: Self =
         Self { folder: "edge/spin", package: "sitely-spin", name: "spin", ..Self::WORKER };
+    /// The Worker that the black-box tests run: with their packages, and with injected faults.
+    pub const TESTED_WORKER: Self = Self {
+        extra_sites: Some(TEST_SITES),
+        features: "faults",
+        name: "e2e-worker",
+        ..Self::WORKER
+    };
+    /// Likewise for Spin.
+    pub const TESTED_SPIN: Self =
+        Self { extra_sites: Some(TEST_SITES), features: "faults", name: "e2e-spin", ..Self::SPIN };
+    /// The Worker that runs the storage contract.
+    pub const PROBE: Self = Self {
+        folder: "e2e/probe",
+        package: "sitely-probe",
+        features: "worker",
+        extra_sites: None,
+        name: "probe",
+    };
 
     /// Builds a Worker, and returns its entry module.
     ///

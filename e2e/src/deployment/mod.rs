@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use ureq::http::Request;
 use xtask::Host;
-use xtask::build::{self, Recipe};
+use xtask::build::{self, Recipe, TEST_SITES};
 use xtask::server::{Launch, Server, client};
 
 pub use self::answer::Answer;
@@ -22,27 +22,14 @@ use crate::openapi::check_answer;
 use crate::origin::Origin;
 
 pub const ADMIN_SECRET: &str = "an admin secret for tests";
-const TEST_SITES: &str = "e2e/sites";
 
 /// The service for `host`, with the test packages in it. Built once.
 pub fn build(host: Host) -> PathBuf {
     static BUILDS: [OnceLock<Result<PathBuf, String>>; 3] = [const { OnceLock::new() }; 3];
     let built = BUILDS[host as usize].get_or_init(|| {
         let built = match host {
-            Host::Worker => Recipe {
-                extra_sites: Some(TEST_SITES),
-                features: "faults",
-                name: "e2e-worker",
-                ..Recipe::WORKER
-            }
-            .worker(),
-            Host::Spin => Recipe {
-                extra_sites: Some(TEST_SITES),
-                features: "faults",
-                name: "e2e-spin",
-                ..Recipe::SPIN
-            }
-            .spin(),
+            Host::Worker => Recipe::TESTED_WORKER.worker(),
+            Host::Spin => Recipe::TESTED_SPIN.spin(),
             // The same selection as `cargo test --workspace`, so nothing is compiled twice.
             Host::Native => build::native(&["--quiet", "--workspace", "--tests", "--bins"]),
         };

@@ -1,6 +1,10 @@
 //! `cargo xtask test`: every check, quickest first.
 
+use std::panic::resume_unwind;
+use std::thread;
+
 use anyhow::Result;
+use xtask::build::Recipe;
 use xtask::shell::{command, run_to_stdout, target_dir};
 use xtask::toolchain::{Toolchain, WASM_TARGET, npm_program};
 
@@ -30,15 +34,23 @@ pub(crate) fn run() -> Result<()> {
         "client",
         "--noEmit",
     ]))?;
-    run_to_stdout(command("cargo").args([
-        "clippy",
-        "--locked",
-        "--workspace",
-        "--all-targets",
-        "--",
-        "-D",
-        "warnings",
-    ]))?;
+    // Each of the two leaves a core idle for minutes, and they have separate folders to build in.
+    let (native, wasm) = thread::scope(|scope| {
+        let native = scope.spawn(lint_and_build_natively);
+        let wasm = lint_and_build_for_wasm(&toolchain);
+        (native.join().unwrap_or_else(|cause| resume_unwind(cause)), wasm)
+    });
+    native.and(wasm)?;
+    run_to_stdout(command("cargo").args(["test", "--workspace", "--no-fail-fast"]))
+}
+
+fn lint_and_build_natively() -> Result<()> {
+    let clippy = ["clippy", "--locked", "--workspace", "--all-targets", "--", "-D", "warnings"];
+    run_to_stdout(command("cargo").args(clippy))?;
+    run_to_stdout(command("cargo").args(["test", "--workspace", "--no-run"]))
+}
+
+fn lint_and_build_for_wasm(toolchain: &Toolchain) -> Result<()> {
     for build in WASM_BUILDS {
         let mut clippy = toolchain.wasm_command("cargo")?;
         run_to_stdout(
@@ -49,7 +61,8 @@ pub(crate) fn run() -> Result<()> {
                 .args(["--", "-D", "warnings"]),
         )?;
     }
-    // This builds the Worker as a deploy does, starting from the user's own Rust. The tests build the rest.
+    Recipe::PROBE.worker()?;
+    // This builds the Worker as a deploy does, starting from the user's own Rust.
     run_to_stdout(
         Toolchain::default()
             .with_node()?
@@ -57,5 +70,6 @@ pub(crate) fn run() -> Result<()> {
             .args(["deploy", "--dry-run", "--outdir"])
             .arg(target_dir().join("dry-run")),
     )?;
-    run_to_stdout(command("cargo").args(["test", "--workspace", "--no-fail-fast"]))
+    Recipe::TESTED_WORKER.worker()?;
+    Recipe::TESTED_SPIN.spin().map(drop)
 }
