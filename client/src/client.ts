@@ -4,6 +4,8 @@ import { type ClientOptions, Transport } from "./transport.ts";
 import type {
   AnySites,
   BatchRequest,
+  Content,
+  ContentRequest,
   Envelope,
   Key,
   NewKey,
@@ -37,6 +39,20 @@ export class Sitely<Sites = AnySites> {
   /** That page and each after it. A page that gives no data throws an `ExtractError`. */
   pages(request: UrlRequest): AsyncGenerator<Served<Record<string, unknown>>> {
     return paginate(request, (page) => this.extract({ ...request, ...page }));
+  }
+
+  /** Any page's content. By default that is its main content, as Markdown. */
+  content({ signal, ...query }: ContentRequest): Promise<Envelope<Content>> {
+    return this.#transport.send({ path: "/v1/content", query: { ...query }, enveloped: true, signal });
+  }
+
+  /** One envelope for each request, in order. Each fails alone. */
+  async contentBatch(
+    requests: readonly Omit<ContentRequest, "signal">[],
+    options: RequestOptions = {},
+  ): Promise<Envelope<Content>[]> {
+    const request = { method: "POST", path: "/v1/content", body: { requests }, ...options } as const;
+    return (await this.#transport.send<{ results: Envelope<Content>[] }>(request)).results;
   }
 
   /** The site with this hostname or package id. */

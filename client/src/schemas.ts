@@ -98,6 +98,101 @@ export interface Checkup {
   "checks": Array<Check>;
 }
 
+/** A value is absent where it is not known, and a format where it was not asked for. */
+export interface Content {
+  "title"?: string;
+  "description"?: string;
+  /** Their names. */
+  "authors"?: Array<string>;
+  /** ISO 8601, as exact as the page is, and with its offset. */
+  "publishedAt"?: string;
+  "language"?: string;
+  "canonical"?: string;
+  "pageType"?: PageType;
+  /** CommonMark with tables, footnotes and TeX. It starts with the title. */
+  "markdown"?: string;
+  /** The same content, plain, without the title. */
+  "text"?: string;
+  /** The same content, with no scripts, styles or handlers. */
+  "html"?: string;
+  /** Each address that the page links to, once. */
+  "links"?: Array<ContentLink>;
+  "chunks"?: Array<ContentChunk>;
+  /** The page's own schema.org items, each in its base schema's shape, the main one first. */
+  "entities"?: Array<{ [key: string]: unknown }>;
+  /** For each value above, and for a product's price, sku and availability, how it is known. */
+  "sources": { [key: string]: Provenance };
+  /** The uses that the site allows or forbids: `yes` or `no` for `search`, `ai-input` and `ai-train`. */
+  "contentSignal"?: { [key: string]: string };
+}
+
+export interface ContentBatch {
+  "requests": Array<ContentEntry>;
+}
+
+export interface ContentChunk {
+  /** Those that it is under, outermost first. */
+  "headings": Array<string>;
+  "markdown": string;
+}
+
+export interface ContentEntry {
+  "url": string;
+  "options"?: ContentOptions | null;
+}
+
+/** An `Envelope` whose data is a page's content. */
+export interface ContentEnvelope {
+  "status": EnvelopeStatus;
+  /** Null unless `status` is `success` or `stale`. */
+  "data": Content | null;
+  /** Always null, since no package is used. */
+  "site": EnvelopeSite | null;
+  /** The URL that answered. */
+  "url"?: string;
+  "cached": boolean;
+  "extractedAt": string;
+  "cachedAt"?: string;
+  "error"?: Error;
+  /** `truncated` if the page went past a limit, and `needs_javascript` if it has entities but no text. */
+  "warnings"?: Array<Warning>;
+}
+
+export interface ContentLink {
+  "url": string;
+  "text": string;
+}
+
+export interface ContentOptions {
+  /** Any of markdown, text, html, links, chunks and entities, separated by commas. */
+  "formats"?: string | null;
+  /** The main content, or the whole page. */
+  "scope"?: ContentScope | null;
+  /** A CSS selector. What it matches is the content. */
+  "include"?: string | null;
+  /** A CSS selector. What it matches is left out. */
+  "exclude"?: string | null;
+  /** Whether a value that the markup does not declare is inferred from the page. */
+  "infer"?: boolean | null;
+  /** The most characters in a chunk. */
+  "chunkSize"?: number | null;
+  /** Reads the page through this gateway. */
+  "via"?: string | null;
+  /** Reads the page again, whatever the cache holds. */
+  "fresh"?: boolean | null;
+  /** The oldest content wanted, such as 90s, 15m, 2h or 1d. */
+  "maxAge"?: string | null;
+  /** Whether older content will do when the page cannot be read. */
+  "acceptStale"?: boolean | null;
+}
+
+export interface ContentResults {
+  /** One for each request, in order. */
+  "results": Array<ContentEnvelope>;
+}
+
+export type ContentScope = "main" | "all";
+
 /** A null is the deployment's own setting. */
 export interface CreatedTenant {
   "hostnames": Array<string>;
@@ -394,6 +489,8 @@ export interface PageToRead {
   "url": string;
 }
 
+export type PageType = "article" | "forum" | "product" | "collection" | "listing" | "documentation" | "service";
+
 export interface Pagination {
   "pagesReturned": number;
   "hasMore": boolean;
@@ -427,6 +524,8 @@ export interface Presence {
   "samples": number;
   "malformed": number;
 }
+
+export type Provenance = "declared" | "inferred";
 
 /** How fast a site may be fetched. */
 export interface RateLimit {

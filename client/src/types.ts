@@ -1,7 +1,16 @@
 import type { Lenient } from "./lenient.ts";
 import type * as Api from "./schemas.ts";
 
-export type { Error as ErrorBody, FieldReport, Key, NewKey, Pagination, Usage, UsageCounts } from "./schemas.ts";
+export type {
+  Content,
+  Error as ErrorBody,
+  FieldReport,
+  Key,
+  NewKey,
+  Pagination,
+  Usage,
+  UsageCounts,
+} from "./schemas.ts";
 
 export interface RequestOptions {
   /** Ends the request, and any wait for a retry. */
@@ -39,6 +48,23 @@ export interface UrlRequest extends ExtractOptions {
   url: string;
   /** The resources wanted. By default, all of the page's. */
   include?: readonly string[];
+}
+
+export interface ContentRequest extends Pick<ExtractOptions, "signal" | "fresh" | "maxAge" | "acceptStale"> {
+  url: string;
+  /** By default, only `markdown`. */
+  formats?: readonly ("markdown" | "text" | "html" | "links" | "chunks" | "entities")[];
+  scope?: "main" | "all";
+  /** A CSS selector. What it matches is the content. */
+  include?: string;
+  /** A CSS selector. What it matches is left out. */
+  exclude?: string;
+  /** Whether a value that the markup does not declare is inferred from the page. By default it is. */
+  infer?: boolean;
+  /** The most characters in a chunk. */
+  chunkSize?: number;
+  /** Reads the page through this gateway. */
+  via?: string;
 }
 
 export interface ResourceOptions extends ExtractOptions {

@@ -1,7 +1,7 @@
 //! The saved real pages, where there are any.
 
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{BufReader, Read};
 use std::path::PathBuf;
 
 use flate2::read::GzDecoder;
@@ -43,4 +43,16 @@ pub fn pages(set: &str, prefix: &str) -> Vec<Page> {
         index.iter().map(page).filter(|page| page.file.starts_with(prefix)).collect();
     assert!(!pages.is_empty(), "the corpus has no {set}/{prefix}");
     pages
+}
+
+/// The labelled news articles, which are beside the corpus.
+pub fn articles() -> Vec<Page> {
+    let folder = xtask::shell::corpus().unwrap().with_file_name("content").join("article");
+    let labels = GzDecoder::new(File::open(folder.join("labels.jsonl.gz")).unwrap());
+    let page = |label: serde_json::Result<Value>| {
+        let label = label.unwrap();
+        let [file, url] = ["file", "url"].map(|key| label[key].as_str().unwrap().to_owned());
+        Page { path: folder.join(&file), url, file }
+    };
+    serde_json::Deserializer::from_reader(BufReader::new(labels)).into_iter().map(page).collect()
 }

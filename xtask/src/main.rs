@@ -34,6 +34,11 @@ enum Task {
     },
     /// Generates the base schemas from schema.org's vocabulary
     Schemas,
+    /// Trains the model that chooses a page's main content. `-- --help` has its options
+    Learn {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
     /// Builds for one host, and prints the result's path
     Build {
         #[arg(value_enum)]
@@ -48,6 +53,11 @@ fn main() -> ExitCode {
         Task::Bench { json } => run_outside_ci("bench", json.then_some("--json")),
         Task::Soak { filter } => run_outside_ci("soak", filter.as_deref()),
         Task::Schemas => tasks::schemas::run(),
+        Task::Learn { arguments } => run_to_stdout(
+            command("cargo")
+                .args(["run", "--release", "--package", "sitely-learn", "--"])
+                .args(arguments),
+        ),
         Task::Build { host } => build::for_host(host).map(|path| println!("{}", path.display())),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };

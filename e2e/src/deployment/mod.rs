@@ -254,7 +254,7 @@ impl Deployment {
             let end = &log[log.floor_char_boundary(log.len().saturating_sub(500))..];
             panic!("{method} {path:.200}: {error}\n…{end}")
         });
-        if self.checks_answers {
+        if self.checks_answers && !answer.header("content-type").starts_with("text/markdown") {
             check_answer(method, path, answer.status, &answer.json);
         }
         answer

@@ -56,6 +56,8 @@ fn main() {
     }
     let recipes = corpus::pages("recipes", "bbcgoodfood");
     packages.insert("bbcgoodfood", recipes.iter().map(|page| (page, page.bytes())).collect());
+    let articles = corpus::articles();
+    let articles: Pages<'_> = articles.iter().map(|page| (page, page.bytes())).collect();
     let measure = |probe: &Probe, host: Host| {
         let [record, scan] =
             ["record", "scan"].map(|workload| probe.megabytes_a_second(workload, &cards));
@@ -80,6 +82,7 @@ fn main() {
     say(format!(
         "matching a URL: {few:.1} µs among the built-in packages, {many:.1} µs among 1,000"
     ));
+    let content = probe.megabytes_a_second("content", &articles);
     drop(probe);
 
     let (node, worker) = (peers::on_node(), peers::worker());
@@ -97,11 +100,20 @@ fn main() {
         peer("metascraper", "p95Ms")
     ));
     say(format!("hits a second: {hits:.0}, the bare Worker {bare_hits:.0}"));
+    let native_content = Probe::start(Host::Native).megabytes_a_second("content", &articles);
+    let [trafilatura, resiliparse, readability] = peers::of_content();
+    say(format!(
+        "content MB/s: in workerd {content:.0}, natively {native_content:.0}; \
+         trafilatura {trafilatura:.1}, resiliparse {resiliparse:.0}, Readability {readability:.2}"
+    ));
     let ratios = [
         ("record_vs_metascraper", record / peer("metascraper", "mbPerSecond")),
         ("record_vs_htmlrewriter", record / rewriter),
         ("record_vs_bare_scan", record / scan),
         ("typed_vs_cheerio", geometric_mean(typed.iter().map(|(id, ours)| ours / cheerio[id]))),
+        ("content_vs_trafilatura", native_content / trafilatura),
+        ("content_vs_resiliparse", native_content / resiliparse),
+        ("content_vs_readability", content / readability),
         ("hit_vs_bare_worker", hits / bare_hits),
     ];
     if only_ratios {

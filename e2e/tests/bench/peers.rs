@@ -1,12 +1,13 @@
 //! Times the peers in `e2e/peers`, which are installed only for this.
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use sitely_e2e::corpus::Page;
 use xtask::server::{Server, client, free_port};
 use xtask::shell::{corpus, output, root, target_dir};
-use xtask::toolchain::Toolchain;
+use xtask::toolchain::{Toolchain, python_program};
 
 use crate::{TIMED_PASSES, WARM_UP_PASSES, median};
 
@@ -21,6 +22,20 @@ pub fn on_node() -> Value {
         toolchain().command("node").unwrap().arg("e2e/peers/node.ts").arg(corpus().unwrap()),
     );
     serde_json::from_str(&figures.expect("e2e/peers/node.ts failed")).unwrap()
+}
+
+/// In MB/s: trafilatura, resiliparse and Readability, on the pages that the native probe was last given.
+pub fn of_content() -> [f64; 3] {
+    let pages = target_dir().join("bench/content.pages");
+    let python = python_program("xtask/pins/content-peers.txt", "trafilatura").unwrap();
+    let run = |program: &Path, script: &str| -> Value {
+        let printed = output(toolchain().command(program).unwrap().arg(script).arg(&pages));
+        serde_json::from_str(&printed.expect(script)).unwrap()
+    };
+    let of_python = run(&python.with_file_name("python"), "e2e/peers/content.py");
+    let readability = run(Path::new("node"), "e2e/peers/readability.ts");
+    [&of_python["trafilatura"], &of_python["resiliparse"], &readability]
+        .map(|own| own.as_f64().unwrap())
 }
 
 pub fn worker() -> Server {

@@ -1,4 +1,4 @@
-//! The TypeScript client, the OpenAPI document and a client made from it, against the real Worker.
+//! The TypeScript client, the OpenAPI document, a client made from it and MCP's official clients, against the real Worker.
 
 use std::fs;
 use std::path::Path;
@@ -16,7 +16,7 @@ use xtask::toolchain::{Toolchain, npm_program, python_program};
 
 use crate::{product, titled};
 
-pub fn trials() -> [Trial; 3] {
+pub fn trials() -> [Trial; 4] {
     let named = |name: &str, obstacle, test: fn(&Project)| {
         trial(format!("worker::client::{name}"), obstacle, move || test(&Project::start()))
     };
@@ -24,6 +24,7 @@ pub fn trials() -> [Trial; 3] {
         named("its_tests_pass_and_its_package_works", None, its_tests_pass_and_its_package_works),
         named("it_works_from_another_origin", browser::obstacle(), it_works_from_another_origin),
         named("a_generated_python_client_works", None, a_generated_python_client_works),
+        named("the_official_mcp_clients_work", None, the_official_mcp_clients_work),
     ]
 }
 
@@ -57,6 +58,7 @@ impl Project {
             ("SITELY_URL", self.service.url()),
             ("SITELY_KEY", &self.service.key),
             ("ADMIN_SECRET", ADMIN_SECRET),
+            ("FETCH_VIA", &self.service.origin.via),
         ];
         let mut command = self.toolchain.command(program.as_ref()).unwrap();
         let output =
@@ -136,6 +138,16 @@ fn a_generated_python_client_works(project: &Project) {
         project.run(generator.with_file_name("python"), &["generated_client.py"]),
         "success Kettle\nLighthouse\nlive Cards\n"
     );
+}
+
+fn the_official_mcp_clients_work(project: &Project) {
+    let python = python_program("xtask/pins/mcp.txt", "mcp").unwrap().with_file_name("python");
+    let (sitely, calls) = (build(Host::Native), "4 # Lighthouse Lighthouse true Cards");
+    for (program, script) in [(Path::new("node"), "mcp_client.mjs"), (&python, "mcp_client.py")] {
+        let script = root().join("e2e/tests/hosts").join(script);
+        let printed = project.run(program, &[script.to_str().unwrap(), sitely.to_str().unwrap()]);
+        assert_eq!(printed, format!("2026-07-28 {calls}\n2025-11-25 {calls}\n").repeat(2));
+    }
 }
 
 fn serve_pages(service: &Deployment) {

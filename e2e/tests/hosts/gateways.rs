@@ -24,7 +24,8 @@ fn a_proxy_serves_only_its_package_and_its_tenants(host: Host) {
         json!({"abroad": {"proxy": format!("{}{path}", proxy.via), "headers": {"x-token": "t"}}})
             .to_string()
     };
-    let mut service = Deployment::start(host, &[("GATEWAYS", &gateways(""))]);
+    let mut service =
+        Deployment::start(host, &[("GATEWAYS", &gateways("")), ("CONTENT_USES", "ai-train")]);
     proxy.serve_under("https://far.test/", product("Proxied"));
     service
         .origin
@@ -42,6 +43,16 @@ fn a_proxy_serves_only_its_package_and_its_tenants(host: Host) {
     assert_eq!(service.extract("far.test/p/no", "").json["status"], "forbidden_by_robots");
     let visits = proxy.visits("");
     assert_eq!((visits.len(), visits[0].headers["x-token"].as_str()), (1, "t"));
+
+    let content = |url: &str| service.get(&crate::content::path(url, "&via=abroad"));
+    assert_eq!(content(url).data()["title"], "Proxied");
+    proxy
+        .serve("https://far.test/p/2", product("Reserved").header("content-signal", "ai-train=no"));
+    content("far.test/p/2").assert_failure(
+        "forbidden_by_robots",
+        "forbidden_by_signal",
+        "CONTENT_USES",
+    );
 
     let tenant = service.tenant(&json!({"id": "guest"}));
     tenant.extract(url, "").assert_failure("error", "not_granted", "abroad");
@@ -84,6 +95,9 @@ fn a_renderer_runs_scripts_and_reaches_nothing_private(host: Host) {
         service.origin.visits("http://app.test/p/1")[0].headers["user-agent"]
             .starts_with("sitely/")
     );
+    let content = |options| service.get(&crate::content::path("http://app.test/p/1", options));
+    content("").assert_failure("error", "needs_javascript", "`via`");
+    assert_eq!(content("&via=browser").data()["markdown"], "# Drawn by a script: é");
     service.extract("http://app.test/p/2", "").assert_failure("error", "unexpected_page", "main");
     assert!(
         ["picture", "page"]

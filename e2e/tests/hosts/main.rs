@@ -7,6 +7,7 @@ mod bad_origins;
 mod bill;
 mod caching;
 mod client;
+mod content;
 mod directory;
 mod discovery;
 mod drift;
@@ -17,6 +18,7 @@ mod gateways;
 mod index;
 mod isolation;
 mod keys;
+mod mcp;
 mod monitoring;
 mod operating;
 mod outages;
@@ -53,11 +55,13 @@ const SHARED: &[(&str, Shared)] = &[
     ("auth", auth::TESTS),
     ("bad_input", bad_input::TESTS),
     ("caching", caching::TESTS),
+    ("content", content::TESTS),
     ("discovery", discovery::TESTS),
     ("extracting", extracting::TESTS),
     ("fetching", fetching::TESTS),
     ("isolation", isolation::TESTS),
     ("keys", keys::TESTS),
+    ("mcp", mcp::TESTS),
     ("outages", outages::TESTS),
     ("packages", packages::TESTS),
     ("browser", directory::IN_CHROMIUM),

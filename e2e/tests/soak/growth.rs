@@ -34,6 +34,13 @@ pub fn ten_times_the_job(host: Host) {
         service.origin.serve("https://growth.lab.test/p/1", product("Pan", &more));
         least_time(|| _ = service.extract("growth.lab.test/p/1", "&fresh=true").data())
     };
+    let content = |bytes: usize| {
+        let entry = "<h2>Day</h2><p>The harbour was <b>dredged</b>, and the ferries can now dock at any state of the tide.";
+        service
+            .origin
+            .serve("https://growth.test/log", Reply::html(entry.repeat(bytes / entry.len())));
+        least_time(|| _ = service.get("/v1/content?url=growth.test/log&fresh").data())
+    };
     let nested = |depth| ["<div>".repeat(depth), "</div>".repeat(depth)].concat().repeat(100);
     let records = |count| {
         for url in (0..count).map(|number| format!("https://many{count}.test/{number}")) {
@@ -46,8 +53,9 @@ pub fn ten_times_the_job(host: Host) {
         (0..count).for_each(|_| _ = service.sign_up());
         least_time(|| _ = service.get("/v1/auth/keys").ok())
     };
-    let jobs: [(&str, usize, Job<'_>); 5] = [
+    let jobs: [(&str, usize, Job<'_>); 6] = [
         ("bytes", 700_000, &|bytes| extract("<p>Some <b>bold</b> words</p>".repeat(bytes / 29))),
+        ("bytes of content", 700_000, &content),
         ("items", 1000, &|items| extract("<i class=tag>x</i>".repeat(items))),
         ("levels", 50, &|depth| extract(nested(depth))),
         ("records", 40, &records),

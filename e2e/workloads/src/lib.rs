@@ -42,6 +42,7 @@ pub fn run(command: &str, mut body: &[u8], clock: &dyn Fn() -> f64) -> Result<St
         for &(url, page) in pages.iter().cycle().take(pages.len() * rounds.parse::<usize>()?) {
             match workload {
                 "record" => read_record(url, page)?,
+                "content" => read_content(url, page)?,
                 "scan" => count_metas(page)?,
                 "typed" => read_typed(&registry, url, page)?,
                 _ => drop(black_box(target(&registry, url)?)),
@@ -57,6 +58,16 @@ fn read_record(url: &str, page: &[u8]) -> Result<()> {
     let mut reader = Reader::new(Visit::new(parse_url(url)?, Default::default()));
     let _ = page.chunks(CHUNK_BYTES).try_for_each(|chunk| reader.write(chunk));
     black_box(serde_json::to_string(&reader.finish().record)?);
+    Ok(())
+}
+
+/// From bytes to the JSON text of its Markdown and its metadata.
+fn read_content(url: &str, page: &[u8]) -> Result<()> {
+    let (visit, request) =
+        (Visit::new(parse_url(url)?, "2026-01-01T00:00:00Z".parse()?), Default::default());
+    let mut reader = sitely_content::Reader::new(visit, &request)?;
+    page.chunks(CHUNK_BYTES).for_each(|chunk| reader.write(chunk));
+    black_box(serde_json::to_string(&reader.finish()?.content)?);
     Ok(())
 }
 

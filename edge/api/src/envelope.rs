@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_json::value::RawValue;
 use sitely_site::FieldReport;
@@ -52,6 +53,12 @@ pub struct Envelope {
 }
 
 impl Envelope {
+    /// One value of its data.
+    pub fn value<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        let (_, json) = self.data.as_ref()?.0.iter().find(|(own, _)| own == name)?;
+        serde_json::from_str(json.get()).ok()
+    }
+
     /// One with no data and no site.
     pub fn new(status: EnvelopeStatus, error: Option<ErrorBody>, time: Time) -> Self {
         Self {

@@ -11,6 +11,7 @@
 mod access;
 mod admin;
 mod common;
+mod content;
 mod discovery;
 mod envelope;
 mod extract;
@@ -25,6 +26,7 @@ pub mod typescript;
 pub use self::access::Access;
 pub use self::admin::*;
 pub use self::common::*;
+pub use self::content::*;
 pub use self::discovery::*;
 pub use self::envelope::*;
 pub use self::extract::*;

@@ -13,8 +13,8 @@ use sitely_site::Package;
 
 use crate::base::{Usage, print};
 use crate::commands::{
-    build, check, describe, doctor, explain, extract, init, publish, read, replay, select, serve,
-    snapshot, test,
+    build, check, content, describe, doctor, explain, extract, init, mcp, publish, read, replay,
+    select, serve, snapshot, test,
 };
 use crate::host::folders::Folders;
 
@@ -26,6 +26,10 @@ enum Command {
     Serve(serve::Args),
     /// Prints the envelope for a URL, from the live page or a saved one
     Extract(extract::Args),
+    /// Prints the content of any URL, as Markdown
+    Content(content::Args),
+    /// Serves an agent's tools by MCP, over standard input and output
+    Mcp(mcp::Args),
     /// Prints the OpenSite record of any URL
     Read(read::Args),
     /// Prints the card that each app draws for a URL, with advice. Exits with 1 on an error
@@ -65,6 +69,8 @@ pub fn run_with(own: Vec<Package>) -> ExitCode {
     let outcome = match Command::parse() {
         Command::Serve(args) => serve::run(&args, own),
         Command::Extract(args) => extract::run(&args, own),
+        Command::Content(args) => content::run(&args),
+        Command::Mcp(args) => mcp::run(&args, own),
         Command::Read(args) => read::read(&args),
         Command::Cards(args) => read::cards(&args),
         Command::Init(args) => init::run(&args),

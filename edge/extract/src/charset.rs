@@ -48,7 +48,8 @@ pub(crate) fn decode_xml<'d>(document: &'d [u8], content_type: Option<&str>) -> 
         .0
 }
 
-pub(crate) struct PageDecoder {
+/// Decodes a page as it arrives.
+pub struct PageDecoder {
     state: State,
     /// Bytes that wait for the encoding to be known.
     held: Vec<u8>,
@@ -67,13 +68,14 @@ enum State {
 }
 
 impl PageDecoder {
-    pub(crate) fn new(content_type: Option<&str>) -> Self {
+    /// Starts on a page that was served with this `Content-Type`.
+    pub fn new(content_type: Option<&str>) -> Self {
         let header = content_type.and_then(charset_in_content_type);
         Self { state: State::AwaitingBom { header }, held: Vec::new() }
     }
 
     /// Adds to `text` what `chunk` makes available.
-    pub(crate) fn decode(&mut self, chunk: &[u8], last: bool, text: &mut String) {
+    pub fn decode(&mut self, chunk: &[u8], last: bool, text: &mut String) {
         if let State::Decided(decoder) = &mut self.state {
             return decode_into(text, decoder, chunk, last);
         }

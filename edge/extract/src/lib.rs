@@ -21,6 +21,7 @@ mod browse;
 mod charset;
 mod dom;
 mod extraction;
+mod flat;
 mod json_ld;
 mod limits;
 mod markup;
@@ -33,8 +34,12 @@ mod tree;
 mod xml;
 
 pub use browse::{Element, Tree};
+#[doc(hidden)]
+pub use charset::PageDecoder;
 pub use charset::decode;
 pub use extraction::{Driver, Extracted, Extraction, Options, Report};
+#[doc(hidden)]
+pub use flat::{FlatNode, FlatTree};
 pub use json_ld::{JsonLd, JsonLdNode};
 pub use limits::{LimitError, Limits};
 pub use query::plan::{Match, Matches, Plan, Query, Take};

@@ -86,10 +86,10 @@ impl Fetcher<'_> {
                 );
                 return Err(Failure::new(FailureKind::OutsideOrigins, message));
             }
-            let crawl_delay = if terms.purpose().obeys_robots() {
+            let (crawl_delay, robots_signal) = if terms.purpose().obeys_robots() {
                 self.check_robots(&url, request, terms).await?
             } else {
-                None
+                Default::default()
             };
             let (mut terms, max_wait) = (terms, self.max_wait(request, terms)?);
             terms.continues |= !redirects.is_empty();
@@ -109,7 +109,9 @@ impl Fetcher<'_> {
                 drop(connection);
                 let Some(next) = fetched.redirect_target()? else {
                     let redirects = redirects.clone();
-                    return read(Fetched { redirects, ..fetched }).await.map(Step::Read);
+                    return read(Fetched { redirects, robots_signal, ..fetched })
+                        .await
+                        .map(Step::Read);
                 };
                 cookies.store(&url, &fetched.headers, runtime.now());
                 Ok(Step::Redirect(next, fetched.status))

@@ -68,6 +68,7 @@ impl Fetcher<'_> {
             status: head.status,
             headers: head.headers,
             body: Body::new(chunks, max_bytes, capacity),
+            robots_signal: Default::default(),
             received_at: self.platform.runtime.now(),
         };
         let encoding =

@@ -97,6 +97,11 @@ pub enum FailureKind {
     SecretUnavailable,
     /// The package's gateway is not configured, or did not give a page.
     GatewayFailed,
+
+    /// The page has no content until its scripts run.
+    NeedsJavascript,
+    /// The site's `Content-Signal` forbids a use that the operator has declared.
+    ForbiddenBySignal,
 }
 
 impl Failure {

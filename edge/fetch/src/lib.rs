@@ -25,6 +25,7 @@ mod requester;
 mod response;
 mod robots;
 mod settings;
+mod signal;
 mod site_file;
 mod submission;
 mod terms;
@@ -45,6 +46,7 @@ pub use requester::Requester;
 pub use response::Fetched;
 pub use robots::{RobotsRules, robots_key};
 pub use settings::{FetchSettings, Via};
+pub use signal::ContentSignal;
 pub use site_file::SiteFile;
 pub use submission::Submission;
 #[doc(hidden)]

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use sitely_kv_adapters::elapsed;
 use url::Url;
 
-use crate::{Body, Failure, FailureKind, Validators, challenge};
+use crate::{Body, ContentSignal, Failure, FailureKind, Validators, challenge};
 
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(3600);
 const MAX_VALIDATOR_BYTES: usize = 512;
@@ -25,6 +25,7 @@ pub struct Fetched {
     pub headers: HeaderMap,
     /// Its body, not yet read.
     pub body: Body,
+    pub(crate) robots_signal: ContentSignal,
     pub(crate) received_at: Timestamp,
 }
 
@@ -66,6 +67,19 @@ impl Fetched {
         );
         Err(Failure { service: Some(service.to_owned()), ..failure }
             .retry_after(self.retry_after()))
+    }
+
+    /// What the site's robots.txt and this response's headers say of the page's uses.
+    #[doc(hidden)]
+    pub fn content_signal(&self) -> ContentSignal {
+        let mut signal = self.robots_signal.clone();
+        let lists = self
+            .headers
+            .get_all("content-signal")
+            .into_iter()
+            .filter_map(|list| list.to_str().ok());
+        lists.for_each(|list| signal.add(list));
+        signal
     }
 
     /// What makes a later request for this page conditional, if the site offers anything.

@@ -32,6 +32,8 @@ pub use changes::{Change, Changes};
 pub use descriptor::Descriptor;
 pub use finding::{Finding, Level};
 pub use picture::{Image, Picture};
+#[doc(hidden)]
+pub use read::Declaration;
 pub use read::{MAX_PAGE_BYTES, Reader, Reading};
 pub use record::{Author, Details, Kind, Record, Site, Source, Status};
 pub use sitemap::{Sitemap, SitemapEntry};

@@ -2,16 +2,18 @@
 
 use std::borrow::Cow;
 use std::iter::once;
+use std::rc::Rc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use sitely_extract::{Source, SourceReader, SourceTag};
+use sitely_extract::{FlatTree, Source, SourceReader, SourceTag};
 use url::Url;
 
 use crate::Image;
 use crate::address::web_url;
 use crate::text::tidy;
 
+const LISTED: [&str; 7] = ["meta", "link", "script", "title", "base", "html", "noscript"];
 /// Of each name.
 const MAX_TAGS: usize = 10_000;
 /// What a `<meta>` may name itself with. Pages mix them up, so any will do.
@@ -62,8 +64,12 @@ pub enum TagKind {
 
 /// Lists all that a record is made from, but for what takes selectors.
 pub(crate) fn source_reader(content_type: Option<&str>) -> SourceReader {
-    let names = ["meta", "link", "script", "title", "base", "html", "noscript"];
-    SourceReader::new(content_type, &names, MAX_TAGS)
+    SourceReader::new(content_type, &LISTED, MAX_TAGS)
+}
+
+/// The same, for a page that is parsed already.
+pub(crate) fn source_of(text: &Rc<String>, tree: &FlatTree<'_>) -> Source {
+    Source::of_tree(text, tree, &LISTED, LISTED.len() * MAX_TAGS)
 }
 
 /// The tags of this name that are part of the page for a browser.

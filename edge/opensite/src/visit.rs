@@ -31,11 +31,13 @@ impl Visit {
         self.redirects.last().unwrap_or(&self.url)
     }
 
-    pub(crate) fn content_type(&self) -> Option<&str> {
+    #[doc(hidden)]
+    pub fn content_type(&self) -> Option<&str> {
         self.headers.get(header::CONTENT_TYPE)?.to_str().ok()
     }
 
-    pub(crate) fn media_type(&self) -> String {
+    #[doc(hidden)]
+    pub fn media_type(&self) -> String {
         let essence = self.content_type().and_then(|text| text.split([';', ',']).next());
         essence.unwrap_or_default().trim().to_ascii_lowercase()
     }

@@ -30,6 +30,8 @@ pub use crate::base::{SettingError, Settings};
 pub use crate::capture::{Capture, RequestCapture};
 use crate::context::{Context, Deployment};
 pub use crate::http::{ClientAddress, openapi};
+use crate::operations::mcp;
+use crate::readings::content::ContentRequest;
 use crate::readings::record::LiveReader;
 use crate::readings::typed::ExtractRequest;
 use crate::state::usage;
@@ -229,6 +231,22 @@ impl Service {
         self.run_in_background(host, work)
             .await
             .unwrap_or_else(|error| http::error_response(&error))
+    }
+
+    /// Likewise for `GET /v1/content?<query>`.
+    pub async fn content(&self, host: &Host, query: &str) -> Response<String> {
+        let work = async |cx: &Context<'_>| {
+            http::answer_content(cx, &ContentRequest::by_query(query)?, None).await
+        };
+        self.run_in_background(host, work)
+            .await
+            .unwrap_or_else(|error| http::error_response(&error))
+    }
+
+    /// Answers one message of MCP, unless it is a notification.
+    pub async fn mcp(&self, host: &Host, message: &[u8]) -> Option<serde_json::Value> {
+        let work = async |cx: &Context<'_>| Ok(mcp::answer(cx, message, None).await);
+        Some(self.run_in_background(host, work).await.ok()??.json)
     }
 
     /// Fetches a response and its whole body, through the guard and the gate. Any status is a result,

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use serde_json::{Map, Value};
-use sitely_extract::{Matches, Report};
+use sitely_extract::{FlatTree, Matches, Report};
 use url::Url;
 
 use crate::document::Whole;
@@ -87,6 +87,20 @@ impl Target<'_> {
             wait: None,
             tail: Vec::new(),
         }
+    }
+
+    /// Reads a page that is parsed already, with a definition that needs only its elements.
+    #[doc(hidden)]
+    pub fn read_tree(
+        &self,
+        response: &Response,
+        options: ReadOptions,
+        tree: &FlatTree<'_>,
+    ) -> Option<PageData> {
+        let (memo, followed, start) = Default::default();
+        let mut judge = Judge { target: self, options, memo, followed, start };
+        let matches = tree.answer(&self.page.questions.plan).ok()?;
+        judge.decide(response, &matches, Whole::default(), Report::default()).ok()
     }
 }
 

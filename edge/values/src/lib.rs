@@ -9,7 +9,7 @@ mod money;
 mod number;
 mod srcset;
 
-pub use date::{DateNotation, date, leading_date};
+pub use date::{DateNotation, date, leading_date, leading_date_as_written};
 pub use duration::duration;
 pub use money::{Money, currency_code, money};
 pub use number::{integer, number};

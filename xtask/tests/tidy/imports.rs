@@ -31,6 +31,7 @@ const LAYERS: [(&str, &[&str]); 4] = [
             "script",
             "xml",
             "source",
+            "flat",
             "extraction.rs",
             "browse.rs",
             "charset.rs",

@@ -16,16 +16,35 @@ use xtask::shell::root;
 const PLATFORM_SDKS: [&str; 6] = ["worker", "spin-sdk", "tokio", "rusqlite", "reqwest", "hyper"];
 
 /// Each core crate, and the workspace's crates that it may use.
-const LAYERS: [(&str, &[&str]); 7] = [
+const LAYERS: [(&str, &[&str]); 9] = [
     ("edge/values", &[]),
     ("edge/extract", &[]),
-    ("edge/site", &["sitely-extract", "sitely-values"]),
+    ("edge/prose", &["sitely-extract", "sitely-values"]),
+    ("edge/site", &["sitely-extract", "sitely-prose", "sitely-values"]),
     ("edge/opensite", &["sitely-extract", "sitely-values"]),
     ("edge/fetch", &["sitely-kv-adapters"]),
     ("edge/api", &["sitely-opensite", "sitely-site"]),
     (
+        "edge/content",
+        &[
+            "sitely-api",
+            "sitely-extract",
+            "sitely-opensite",
+            "sitely-prose",
+            "sitely-site",
+            "sitely-values",
+        ],
+    ),
+    (
         "edge/service",
-        &["sitely-api", "sitely-fetch", "sitely-kv-adapters", "sitely-opensite", "sitely-site"],
+        &[
+            "sitely-api",
+            "sitely-content",
+            "sitely-fetch",
+            "sitely-kv-adapters",
+            "sitely-opensite",
+            "sitely-site",
+        ],
     ),
 ];
 

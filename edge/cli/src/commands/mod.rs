@@ -2,11 +2,13 @@
 
 pub(crate) mod build;
 pub(crate) mod check;
+pub(crate) mod content;
 pub(crate) mod describe;
 pub(crate) mod doctor;
 pub(crate) mod explain;
 pub(crate) mod extract;
 pub(crate) mod init;
+pub(crate) mod mcp;
 pub(crate) mod publish;
 pub(crate) mod read;
 pub(crate) mod replay;

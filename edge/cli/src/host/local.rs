@@ -2,7 +2,10 @@
 
 use std::rc::Rc;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
+use http::{Response, StatusCode};
+use serde_json::Value;
+use sitely_fetch::Transport;
 use sitely_kv_adapters::native::{Stores, SystemRuntime};
 use sitely_service::{Host, Service};
 use sitely_site::parse_url;
@@ -30,8 +33,25 @@ pub(crate) fn service(typed: &Url) -> Result<(Service, Host)> {
         }
     })?
     .with_secrets(secret);
-    let platform = Stores::in_memory()?.platform(Rc::new(SystemRuntime));
-    Ok((service, Host { platform, transport: Rc::new(HttpClient::new()?) }))
+    Ok((service, host(Rc::new(HttpClient::new()?))?))
+}
+
+pub(crate) fn host(transport: Rc<dyn Transport>) -> Result<Host> {
+    Ok(Host { platform: Stores::in_memory()?.platform(Rc::new(SystemRuntime)), transport })
+}
+
+/// Prints the service's envelope, and fails if that has an error.
+pub(crate) fn report(
+    response: &Response<String>,
+    print: impl FnOnce(&Value) -> Result<()>,
+) -> Result<()> {
+    let answer: Value = serde_json::from_str(response.body())?;
+    let error = answer["error"]["message"].as_str();
+    if response.status() == StatusCode::BAD_REQUEST {
+        return Err(usage(error.unwrap_or_default()));
+    }
+    print(&answer)?;
+    error.map_or(Ok(()), |message| Err(anyhow!("{message}")))
 }
 
 /// The person's own, from the environment.

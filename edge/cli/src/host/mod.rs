@@ -5,4 +5,5 @@ pub(crate) mod listen;
 pub(crate) mod local;
 pub(crate) mod packages;
 pub(crate) mod remote;
+pub(crate) mod saved_page;
 pub(crate) mod transport;

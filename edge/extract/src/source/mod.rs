@@ -6,6 +6,7 @@
 mod tags;
 
 use std::ops::Range;
+use std::rc::Rc;
 
 pub use self::tags::SourceTag;
 use self::tags::{Listed, Lister};
@@ -13,7 +14,7 @@ use crate::charset::PageDecoder;
 use crate::markup::search::Search;
 use crate::markup::tokenizer::Tokenizer;
 use crate::stream::{Halt, Stream};
-use crate::{LimitError, Limits, Matches, Plan, Query, tree};
+use crate::{FlatNode, FlatTree, LimitError, Limits, Matches, Plan, Query, tree};
 
 /// A page whose tags are being listed.
 pub struct SourceReader {
@@ -41,11 +42,7 @@ impl SourceReader {
     pub fn finish(mut self) -> Source {
         self.read(&[], true);
         let listed = self.tokenizer.sink().finish(self.text.len());
-        let scripts = listed.iter().filter_map(Listed::script);
-        let starts = [0].into_iter().chain(scripts.clone().map(|script| script.end));
-        let ends = scripts.map(|script| script.start).chain([self.text.len()]);
-        let markup = starts.zip(ends).map(|(start, end)| start..end).collect();
-        Source { text: self.text, listed, markup }
+        Source::new(Rc::new(self.text), listed)
     }
 
     fn read(&mut self, chunk: &[u8], last: bool) {
@@ -58,13 +55,38 @@ impl SourceReader {
 
 /// A whole page's text, and the tags that were listed in it.
 pub struct Source {
-    text: String,
+    text: Rc<String>,
     listed: Vec<Listed>,
     /// The text between the scripts that were listed, which are half of many a page.
     markup: Vec<Range<usize>>,
 }
 
 impl Source {
+    fn new(text: Rc<String>, listed: Vec<Listed>) -> Self {
+        let scripts = listed.iter().filter_map(Listed::script);
+        let starts = [0].into_iter().chain(scripts.clone().map(|script| script.end));
+        let ends = scripts.map(|script| script.start).chain([text.len()]);
+        let markup = starts.zip(ends).map(|(start, end)| start..end).collect();
+        Self { text, listed, markup }
+    }
+
+    /// Lists the first `limit` tags with any of the `names`, from the tree of `text`. Their offsets are indices in it.
+    #[doc(hidden)]
+    pub fn of_tree(
+        text: &Rc<String>,
+        tree: &FlatTree<'_>,
+        names: &[&'static str],
+        limit: usize,
+    ) -> Self {
+        let wanted: Vec<_> =
+            tree.names().map(|own| names.iter().find(|name| **name == own)).collect();
+        let body = tree.node(0).children().last().map_or(0, FlatNode::index);
+        let listed = tree.nodes(tree.indices()).filter_map(|node| {
+            Some(Listed::of_node(wanted[node.name_index()?]?, node, node.index() < body))
+        });
+        Self::new(Rc::clone(text), listed.take(limit).collect())
+    }
+
     /// In the order of the text. What looks like a tag in a comment or a script is none.
     pub fn tags(&self) -> impl Iterator<Item = SourceTag<'_>> {
         self.listed.iter().map(|listed| listed.within(&self.text))

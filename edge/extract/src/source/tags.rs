@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::FlatNode;
+use crate::dom::node::Node;
 use crate::markup::text::{decode_text, normalize_newlines, slice};
 use crate::markup::tokenizer::{LocalName, LocalNameHash, Namespace, Token, TokenSink};
 use crate::stream::Attributes;
@@ -61,11 +63,23 @@ pub(super) struct Listed {
 }
 
 impl Listed {
+    pub(super) fn of_node(name: &'static str, node: FlatNode<'_>, in_head: bool) -> Self {
+        let foreign_roots = usize::from(!node.is_html());
+        Self {
+            name,
+            attributes: node.attributes().cloned().unwrap_or_default(),
+            offset: node.index(),
+            content: node.first_child().map_or(0..0, FlatNode::range),
+            place: Place { in_head, templates: 0, foreign_roots, namespace: Namespace::Html },
+        }
+    }
+
     /// Its content, if that is a script's for certain. In SVG it would be markup.
     pub(super) fn script(&self) -> Option<Range<usize>> {
         let Place { templates, foreign_roots, namespace, .. } = self.place;
         let is_certain = templates + foreign_roots == 0 && namespace == Namespace::Html;
-        (self.name == "script" && is_certain).then(|| self.content.clone())
+        (self.name == "script" && is_certain && !self.content.is_empty())
+            .then(|| self.content.clone())
     }
 
     pub(super) fn within<'s>(&'s self, source: &'s str) -> SourceTag<'s> {

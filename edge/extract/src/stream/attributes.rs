@@ -46,7 +46,7 @@ impl Attributes {
     }
 
     /// Of attributes with the same name, only the first counts.
-    pub(super) fn iter<'s>(
+    pub(crate) fn iter<'s>(
         &self,
         source: &'s str,
     ) -> impl Iterator<Item = (&'s str, Cow<'s, str>)> {
@@ -58,6 +58,11 @@ impl Attributes {
                 .any(|earlier| slice(source, &earlier.name).eq_ignore_ascii_case(name));
             (!repeated).then(|| (name, decode_attribute(slice(source, &span.value))))
         })
+    }
+
+    /// As they are written, with any that are repeated.
+    pub(crate) fn raw<'s>(&self, source: &'s str) -> impl Iterator<Item = (&'s str, &'s str)> {
+        self.spans().iter().map(move |span| (slice(source, &span.name), slice(source, &span.value)))
     }
 
     pub(super) fn fingerprint(&self, source: &str) -> Fingerprint {

@@ -56,4 +56,4 @@ impl From<LimitError> for Halt {
     }
 }
 
-pub(super) type Step = Result<(), Halt>;
+pub(crate) type Step = Result<(), Halt>;

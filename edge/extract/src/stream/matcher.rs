@@ -9,18 +9,20 @@ use std::collections::VecDeque;
 
 use selectors::context::{QuirksMode, SelectorCaches};
 
+use super::attributes::Attributes;
+use super::builder::{Builder, Element, Leaf};
 use super::halt::{Halt, ReplayReason, Step};
-use super::names::Name;
-use super::outline::{Element, Leaf, Outline, Shortfall};
+use super::names::{Name, Names};
+use super::outline::{Outline, Shortfall};
 use crate::dom::node::Node;
 use crate::limits::Budget;
 use crate::query::evaluate::Evaluator;
 use crate::{Limits, Match, Matches, Plan};
 
 pub(super) struct Matcher<'p> {
-    pub(super) plan: &'p Plan,
+    plan: &'p Plan,
     pub(super) outline: Outline,
-    pub(super) quirks: QuirksMode,
+    quirks: QuirksMode,
     budget: Budget,
     caches: SelectorCaches,
     /// The queries that still want matches.
@@ -58,53 +60,6 @@ impl<'p> Matcher<'p> {
             found: Vec::new(),
             confirmed: 0,
         }
-    }
-
-    pub(super) fn is_recording(&self) -> bool {
-        self.region.is_some()
-    }
-
-    pub(super) fn reads_attributes_of(&mut self, name: Name) -> bool {
-        self.is_recording() || self.wants(name)
-    }
-
-    pub(super) fn open(&mut self, element: Element) -> Step {
-        let wanted = self.wants(element.name);
-        let index = self.outline.open(element)?;
-        if wanted {
-            self.consider(index);
-        }
-        if !self.is_recording() {
-            self.resolve()?;
-        }
-        if !self.is_recording() {
-            self.outline.skip_content(index);
-        }
-        Ok(())
-    }
-
-    pub(super) fn add(&mut self, leaf: Leaf) -> Step {
-        if self.is_recording() {
-            self.outline.add(leaf)?;
-        }
-        Ok(())
-    }
-
-    pub(super) fn close(&mut self) -> Step {
-        let Some(index) = self.outline.close() else { return Ok(()) };
-        if self.region == Some(self.outline.depth()) {
-            self.region = None;
-            self.resolve()?;
-        }
-        if !self.is_recording() {
-            self.outline.release(index);
-        }
-        Ok(())
-    }
-
-    /// Declares the matches so far final.
-    pub(super) fn confirm(&mut self) {
-        self.confirmed = self.found.len();
     }
 
     pub(super) fn publish(&mut self, matches: &mut [Matches]) {
@@ -195,5 +150,89 @@ impl<'p> Matcher<'p> {
             Some(Shortfall::Awaits(Reverse(depth))) => Ok(Verdict::Awaits(depth)),
             Some(Shortfall::Lost) => Err(ReplayReason::OutOfReach.into()),
         }
+    }
+}
+
+impl Builder for Matcher<'_> {
+    const IS_EXACT: bool = true;
+
+    fn source(&self) -> &str {
+        &self.outline.source
+    }
+
+    fn names(&self) -> &Names {
+        &self.outline.names
+    }
+
+    fn names_mut(&mut self) -> &mut Names {
+        &mut self.outline.names
+    }
+
+    fn quirks(&self) -> QuirksMode {
+        self.quirks
+    }
+
+    fn set_quirks(&mut self, quirks: QuirksMode) {
+        self.quirks = quirks;
+    }
+
+    fn reads_comments(&self) -> bool {
+        self.plan.reads_comments
+    }
+
+    fn is_recording(&self) -> bool {
+        self.region.is_some()
+    }
+
+    fn reads_attributes_of(&mut self, name: Name) -> bool {
+        self.is_recording() || self.wants(name)
+    }
+
+    fn open(&mut self, element: Element) -> Step {
+        let wanted = self.wants(element.name);
+        let index = self.outline.open(element)?;
+        if wanted {
+            self.consider(index);
+        }
+        if !self.is_recording() {
+            self.resolve()?;
+        }
+        if !self.is_recording() {
+            self.outline.skip_content(index);
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, leaf: Leaf) -> Step {
+        if self.is_recording() {
+            self.outline.add(leaf)?;
+        }
+        Ok(())
+    }
+
+    fn close(&mut self) -> Step {
+        let Some(index) = self.outline.close() else { return Ok(()) };
+        if self.region == Some(self.outline.depth()) {
+            self.region = None;
+            self.resolve()?;
+        }
+        if !self.is_recording() {
+            self.outline.release(index);
+        }
+        Ok(())
+    }
+
+    fn confirm(&mut self) {
+        self.confirmed = self.found.len();
+    }
+
+    fn merge_into_first(&mut self, name: Name, attributes: Option<&Attributes>) -> Step {
+        let first = self.outline.open_element(usize::from(name == Name::BODY));
+        let mut added = attributes.iter().flat_map(|all| all.iter(&self.outline.source));
+        let matters = added.any(|(name, _)| {
+            self.plan.reads_attribute(name)
+                && first.is_none_or(|first| first.attribute(name).is_none())
+        });
+        if matters { Err(ReplayReason::LateAttributes.into()) } else { Ok(()) }
     }
 }

@@ -9,6 +9,7 @@
 //! Each stage is exact or halts. After a halt the text is only collected, for the tree to replay.
 
 mod attributes;
+mod builder;
 mod halt;
 mod matcher;
 mod names;
@@ -17,8 +18,11 @@ mod reader;
 mod structure;
 
 pub(crate) use self::attributes::Attributes;
-pub(crate) use self::halt::Halt;
+pub(crate) use self::builder::{Builder, Element, Leaf};
 pub use self::halt::ReplayReason;
+pub(crate) use self::halt::{Halt, Step};
+use self::matcher::Matcher;
+pub(crate) use self::names::{Name, Names};
 use self::reader::Reader;
 use crate::markup::tokenizer::Tokenizer;
 use crate::{Limits, Matches, Plan};
@@ -27,17 +31,17 @@ use crate::{Limits, Matches, Plan};
 const SLICE_BYTES: usize = 64 * 1024;
 
 pub(crate) struct Stream<'p> {
-    tokenizer: Tokenizer<Reader<'p>>,
+    tokenizer: Tokenizer<Reader<Matcher<'p>>>,
 }
 
 impl<'p> Stream<'p> {
     pub(crate) fn new(plan: &'p Plan, limits: Limits) -> Self {
-        Self { tokenizer: Tokenizer::new(Reader::new(plan, limits)) }
+        Self { tokenizer: Tokenizer::new(Reader::new(Matcher::new(plan, limits), limits.depth)) }
     }
 
     /// Reads `text`, and adds to `matches` those that nothing later can change.
     pub(crate) fn write(&mut self, text: &str, last: bool, matches: &mut [Matches]) {
-        self.tokenizer.sink().structure.matcher.outline.source.push_str(text);
+        self.tokenizer.sink().structure.builder.outline.source.push_str(text);
         // What a NUL becomes depends on where it stands, and lol_html leaves it as it is.
         let nul = memchr::memchr(0, text.as_bytes());
         let readable = &text.as_bytes()[..nul.unwrap_or(text.len())];
@@ -53,7 +57,7 @@ impl<'p> Stream<'p> {
         } else if last {
             reader.attempt(Reader::finish);
         }
-        reader.structure.matcher.publish(matches);
+        reader.structure.builder.publish(matches);
         if last && reader.halt.is_none() {
             matches.iter_mut().for_each(|matches| matches.settled = true);
         }
@@ -70,10 +74,27 @@ impl<'p> Stream<'p> {
     }
 
     pub(crate) fn peak_nodes(&self) -> usize {
-        self.tokenizer.sink().structure.matcher.outline.peak_nodes()
+        self.tokenizer.sink().structure.builder.outline.peak_nodes()
     }
 
     pub(crate) fn into_source(self) -> String {
-        std::mem::take(&mut self.tokenizer.sink().structure.matcher.outline.source)
+        std::mem::take(&mut self.tokenizer.sink().structure.builder.outline.source)
     }
+}
+
+/// Reports all of `text` to `builder`, and gives it back with what stopped it, if anything did.
+pub(crate) fn build<B: Builder + Default>(
+    text: &str,
+    builder: B,
+    max_depth: usize,
+) -> (B, Option<Halt>) {
+    let mut tokenizer = Tokenizer::new(Reader::new(builder, max_depth));
+    let read = (text.as_bytes().chunks(SLICE_BYTES))
+        .all(|slice| tokenizer.write(slice).is_ok() && tokenizer.sink().halt.is_none())
+        && tokenizer.end().is_ok();
+    let mut reader = tokenizer.sink();
+    reader.attempt(
+        |reader| if read { reader.finish() } else { Err(ReplayReason::RareSyntax.into()) },
+    );
+    (std::mem::take(&mut reader.structure.builder), reader.halt)
 }

@@ -9,8 +9,8 @@ use crate::markup::IMPLIED;
 const MAX_NAMES: usize = 4096;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Name {
-    pub(super) index: u16,
+pub(crate) struct Name {
+    pub(crate) index: u16,
     pub(super) kind: Kind,
 }
 
@@ -24,22 +24,28 @@ impl Name {
     pub(super) const COLGROUP: Self = Self { index: 6, kind: Kind::Colgroup };
     pub(super) const TBODY: Self = Self { index: 7, kind: Kind::Section };
     pub(super) const TR: Self = Self { index: 8, kind: Kind::Row };
+
+    pub(crate) fn is_anchor(self) -> bool {
+        self.kind == Kind::Anchor
+    }
 }
 
-pub(super) struct Names {
+pub(crate) struct Names {
     by_text: HashMap<Box<[u8]>, Name>,
     entries: Vec<(Box<str>, Fingerprint)>,
 }
 
-impl Names {
-    pub(super) fn new() -> Self {
+impl Default for Names {
+    fn default() -> Self {
         let mut names = Self { by_text: HashMap::default(), entries: Vec::new() };
         for text in IMPLIED {
             names.add(text);
         }
         names
     }
+}
 
+impl Names {
     pub(super) fn find(&self, lower_case: &[u8]) -> Option<Name> {
         self.by_text.get(lower_case).copied()
     }
@@ -52,7 +58,12 @@ impl Names {
         }
     }
 
-    pub(super) fn text(&self, name: Name) -> &str {
+    /// In the order of their indices.
+    pub(crate) fn all(&self) -> impl Iterator<Item = &str> {
+        self.entries.iter().map(|(text, _)| &**text)
+    }
+
+    pub(crate) fn text(&self, name: Name) -> &str {
         &self.entries[usize::from(name.index)].0
     }
 
@@ -87,7 +98,7 @@ pub(super) enum Kind {
     Other,
     /// Not a name's kind but an open element's: SVG or MathML that holds HTML.
     IntegrationPoint,
-    /// Likewise: a form that ended before its children, and is only still their parent.
+    /// Likewise: an element that ended before its children, and is only still their parent.
     Ended,
 }
 

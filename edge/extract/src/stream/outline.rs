@@ -6,13 +6,13 @@
 use std::borrow::Cow;
 use std::cell::Cell;
 use std::num::NonZeroUsize;
-use std::ops::Range;
 use std::ptr::NonNull;
 
 use selectors::OpaqueElement;
 
 use super::attributes::Attributes;
-use super::names::{Name, Names};
+use super::builder::{Element, Leaf};
+use super::names::Names;
 use crate::LimitError;
 use crate::dom::fingerprint::Fingerprint;
 use crate::dom::node::{Node, NodeKind};
@@ -25,21 +25,6 @@ pub(super) enum Shortfall {
     Lost,
     /// The rest of the open element at this depth.
     Awaits(std::cmp::Reverse<usize>),
-}
-
-/// A node other than an element, as a range of the source.
-#[derive(Clone)]
-pub(super) enum Leaf {
-    Text(Range<usize>),
-    RawText(Range<usize>),
-    Comment(Range<usize>),
-}
-
-pub(super) struct Element {
-    pub(super) name: Name,
-    pub(super) is_html: bool,
-    /// `None` where no query seemed to need them.
-    pub(super) attributes: Option<Attributes>,
 }
 
 enum Content {
@@ -81,7 +66,7 @@ impl Outline {
     pub(super) fn new(keeps_siblings: bool, max_nodes: usize) -> Self {
         Self {
             source: String::new(),
-            names: Names::new(),
+            names: Names::default(),
             slots: Vec::new(),
             open: Vec::new(),
             lineages: Vec::new(),

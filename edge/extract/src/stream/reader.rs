@@ -7,16 +7,15 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::attributes::Attributes;
+use super::builder::Builder;
 use super::halt::{Halt, ReplayReason, Step};
-use super::matcher::Matcher;
 use super::names::Name;
 use super::structure::{Structure, Tag};
 use crate::markup::text::slice;
 use crate::markup::tokenizer::{LocalName, LocalNameHash, Namespace, StartTag, Token, TokenSink};
-use crate::{Limits, Plan};
 
-pub(super) struct Reader<'p> {
-    pub(super) structure: Structure<'p>,
+pub(super) struct Reader<B> {
+    pub(super) structure: Structure<B>,
     pub(super) halt: Option<Halt>,
     by_hash: HashMap<LocalNameHash, Name>,
     awaited: Option<Awaited>,
@@ -33,9 +32,9 @@ enum Awaited {
     Position,
 }
 
-impl<'p> Reader<'p> {
-    pub(super) fn new(plan: &'p Plan, limits: Limits) -> Self {
-        let structure = Structure::new(Matcher::new(plan, limits), limits.depth);
+impl<B: Builder> Reader<B> {
+    pub(super) fn new(builder: B, max_depth: usize) -> Self {
+        let structure = Structure::new(builder, max_depth);
         Self { structure, halt: None, by_hash: HashMap::default(), awaited: None, gap_start: 0 }
     }
 
@@ -47,8 +46,8 @@ impl<'p> Reader<'p> {
     }
 
     pub(super) fn finish(&mut self) -> Step {
-        let source = &self.structure.matcher.outline.source;
-        let end = source.len();
+        let source = self.structure.builder.source();
+        let mut end = source.len();
         // A browser drops a tag that the page ends in.
         let cut_off = match self.awaited {
             Some(Awaited::Position) => true,
@@ -58,7 +57,8 @@ impl<'p> Reader<'p> {
             }
         };
         if cut_off {
-            return Err(ReplayReason::RareSyntax.into());
+            B::approximate(ReplayReason::RareSyntax)?;
+            end = source.rfind('<').unwrap_or(end).max(self.gap_start);
         }
         self.read_gap(end..end)?;
         self.structure.finish()
@@ -69,14 +69,14 @@ impl<'p> Reader<'p> {
         &mut self,
         tag: &LocalName<'_>,
         namespace: Namespace,
-        by_name: impl FnOnce(&mut Structure<'p>, Name) -> Option<Step>,
+        by_name: impl FnOnce(&mut Structure<B>, Name) -> Option<Step>,
     ) -> bool {
         if self.halt.is_some() {
             return false;
         }
         let (name, hash) = match tag {
             LocalName::Hash(hash) => (self.by_hash.get(hash).copied(), Some(*hash)),
-            LocalName::Bytes(bytes) => (self.structure.matcher.outline.names.find(bytes), None),
+            LocalName::Bytes(bytes) => (self.structure.builder.names().find(bytes), None),
         };
         let implied = self.structure.implied_elements();
         self.awaited = match name
@@ -122,20 +122,20 @@ impl<'p> Reader<'p> {
                 self.structure.doctype(span);
                 Ok(())
             }
-            _ => Err(ReplayReason::RareSyntax.into()),
+            _ => B::approximate(ReplayReason::RareSyntax),
         }
     }
 
     fn read_start_tag(&mut self, tag: &StartTag<'_>, name: Name, namespace: Namespace) -> Step {
         // After `<script async=>` lol_html reads on as if in markup, not in text.
-        let source = slice(&self.structure.matcher.outline.source, &tag.source_location().bytes());
+        let source = slice(self.structure.builder.source(), &tag.source_location().bytes());
         if name.kind.holds_only_text()
             && source.trim_end_matches('>').trim_ascii_end().ends_with('=')
         {
-            return Err(ReplayReason::RareSyntax.into());
+            B::approximate(ReplayReason::RareSyntax)?;
         }
         let attributes = if self.structure.reads_attributes_of(name) {
-            Some(Attributes::of(tag)?)
+            Attributes::of(tag).map(Some).or_else(|reason| B::approximate(reason).map(|()| None))?
         } else {
             None
         };
@@ -150,13 +150,13 @@ impl<'p> Reader<'p> {
     }
 
     fn learn(&mut self, text: &str, hash: Option<LocalNameHash>) -> Result<Name, Halt> {
-        let name = self.structure.matcher.outline.names.intern(text)?;
+        let name = self.structure.builder.names_mut().intern(text)?;
         self.by_hash.extend(hash.map(|hash| (hash, name)));
         Ok(name)
     }
 }
 
-impl TokenSink for Reader<'_> {
+impl<B: Builder> TokenSink for Reader<B> {
     fn wants_start_tag(&mut self, name: &LocalName<'_>, namespace: Namespace) -> bool {
         self.glance(name, namespace, |structure, name| {
             let tag = Tag { name, attributes: None, self_closing: false };

@@ -10,7 +10,10 @@ use sha2::{Digest, Sha256};
 use url::Url;
 
 pub use self::rules::RobotsRules;
-use crate::{Failure, FailureKind, FetchPurpose, FetchRequest, Fetched, Fetcher, SiteFile, Terms};
+use crate::{
+    ContentSignal, Failure, FailureKind, FetchPurpose, FetchRequest, Fetched, Fetcher, SiteFile,
+    Terms,
+};
 
 const FRESH_FOR: Duration = Duration::from_secs(24 * 3600);
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
@@ -45,13 +48,13 @@ impl Fetcher<'_> {
         Ok(rules::sitemaps(&text))
     }
 
-    /// Returns the origin's `Crawl-delay`, if `url` may be fetched. Boxed, because it fetches in turn.
+    /// Returns the origin's `Crawl-delay` and its signal, if `url` may be fetched. Boxed, because it fetches in turn.
     pub(crate) fn check_robots<'r>(
         &'r self,
         url: &'r Url,
         page: &'r FetchRequest<'_>,
         terms: Terms<'r>,
-    ) -> LocalBoxFuture<'r, Result<Option<Duration>, Failure>> {
+    ) -> LocalBoxFuture<'r, Result<(Option<Duration>, ContentSignal), Failure>> {
         Box::pin(async move {
             let text = self.robots_text(url, page, terms).await?;
             let rules = RobotsRules::new(&text, self.user_agent.to_str().unwrap_or_default());
@@ -63,7 +66,7 @@ impl Fetcher<'_> {
                 );
                 return Err(Failure::new(FailureKind::ForbiddenByRobots, message));
             }
-            Ok(rules.crawl_delay)
+            Ok((rules.crawl_delay, rules.content_signal(url)))
         })
     }
 

@@ -5,6 +5,8 @@ use std::time::Duration;
 use percent_encoding::percent_decode;
 use url::{Position, Url};
 
+use crate::ContentSignal;
+
 /// The least that the RFC lets a crawler read.
 pub(super) const MAX_BYTES: usize = 500 * 1024;
 
@@ -14,14 +16,16 @@ enum Key {
     Allow,
     Disallow,
     Delay,
+    Signal,
     Sitemap,
 }
 
-const SPELLINGS: [(Key, &[&str]); 5] = [
+const SPELLINGS: [(Key, &[&str]); 6] = [
     (Key::Agent, &["user-agent", "user agent", "useragent"]),
     (Key::Allow, &["allow", "alow", "allaw"]),
     (Key::Disallow, &["disallow", "dissallow", "dissalow", "disalow", "diasllow", "disallaw"]),
     (Key::Delay, &["crawl-delay", "crawl delay", "crawldelay"]),
+    (Key::Signal, &["content-signals", "content-signal"]),
     (Key::Sitemap, &["sitemaps", "sitemap", "site-map", "site map"]),
 ];
 
@@ -32,6 +36,8 @@ pub struct RobotsRules<'t> {
     /// Each pattern, and whether it allows.
     rules: Vec<(&'t str, bool)>,
     pub crawl_delay: Option<Duration>,
+    /// Each list of signals, after the path that it is for if it has one.
+    signals: Vec<&'t str>,
 }
 
 impl<'t> RobotsRules<'t> {
@@ -44,14 +50,14 @@ impl<'t> RobotsRules<'t> {
         let applies = |agent: &str| {
             if is_named { names_it(agent) } else { agent.split_whitespace().next() == Some("*") }
         };
-        // Only a rule ends a group's list of agents. A delay is meant for those straight above it, though.
-        let (mut all, mut in_group, mut is_delayed) = (Self::default(), false, false);
+        // Only a rule ends a group's list of agents. A delay or a signal is meant for those straight above it, though.
+        let (mut all, mut in_group, mut is_addressed) = (Self::default(), false, false);
         let (mut follows_rule, mut follows_agent) = (true, false);
         for (key, value) in records(text).filter(|(key, _)| *key != Key::Sitemap) {
             match key {
                 Key::Agent => {
                     in_group = applies(value) || in_group && !follows_rule;
-                    is_delayed = applies(value) || is_delayed && follows_agent;
+                    is_addressed = applies(value) || is_addressed && follows_agent;
                     follows_rule = false;
                 }
                 Key::Delay => {
@@ -60,8 +66,9 @@ impl<'t> RobotsRules<'t> {
                         .ok()
                         .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
                     all.crawl_delay =
-                        all.crawl_delay.into_iter().chain(delay.filter(|_| is_delayed)).min();
+                        all.crawl_delay.into_iter().chain(delay.filter(|_| is_addressed)).min();
                 }
+                Key::Signal => all.signals.extend(is_addressed.then_some(value)),
                 _ => {
                     all.rules.extend(
                         (in_group && !value.is_empty()).then_some((value, key == Key::Allow)),
@@ -72,6 +79,18 @@ impl<'t> RobotsRules<'t> {
             follows_agent = key == Key::Agent;
         }
         all
+    }
+
+    pub fn content_signal(&self, url: &Url) -> ContentSignal {
+        let mut signal = ContentSignal::default();
+        for line in &self.signals {
+            let (pattern, list) =
+                line.split_once(' ').filter(|_| line.starts_with('/')).unwrap_or(("/", line));
+            if is_match(pattern, false, url.path()) {
+                signal.add(list);
+            }
+        }
+        signal
     }
 
     /// The longest pattern that matches decides, and of equals one that allows.

@@ -2,7 +2,11 @@
 
 use std::sync::LazyLock;
 
-use sitely_extract::{LimitError, Limits, Match, Matches, Query, Selector, Source, Take};
+use sitely_extract::{
+    FlatNode, FlatTree, LimitError, Limits, Match, Matches, Query, Selector, Source, Take,
+};
+
+use super::date::{date, date_as_written};
 
 /// Comments and reviews have authors and dates of their own, and so do teasers for other pages.
 const OF_THE_PAGE: &str = ":not(:is(aside, nav, [itemtype*=Comment], [itemtype*=Review], [itemprop~=comment], #comments) *)";
@@ -62,6 +66,27 @@ static QUERIES: LazyLock<[Query; 8]> = LazyLock::new(|| {
     ]
 });
 
+/// A page, as it is being read.
+#[derive(Clone, Copy)]
+pub(super) enum Page<'p> {
+    /// For a record, from its text.
+    Text(&'p Source),
+    /// For its content, from its tree.
+    Parsed(&'p Source, &'p FlatTree<'p>),
+}
+
+impl<'p> Page<'p> {
+    pub(super) fn source(self) -> &'p Source {
+        let (Self::Text(source) | Self::Parsed(source, _)) = self;
+        source
+    }
+
+    /// A record's dates are in UTC. Those of content keep the page's offset.
+    pub(super) fn date_reader(self) -> fn(&str) -> Option<String> {
+        if matches!(self, Self::Text(_)) { date } else { date_as_written }
+    }
+}
+
 /// The answers to the questions that were asked.
 pub(super) struct Body {
     answers: Vec<(Question, Matches)>,
@@ -70,9 +95,24 @@ pub(super) struct Body {
 }
 
 impl Body {
-    pub(super) fn ask(source: &Source, questions: impl Iterator<Item = Question> + Clone) -> Self {
+    pub(super) fn ask(page: Page<'_>, questions: impl Iterator<Item = Question> + Clone) -> Self {
         let queries: Vec<_> = questions.clone().map(|asked| &QUERIES[asked as usize]).collect();
-        let (matches, limit) = source.select(&queries, Limits::default());
+        let (matches, limit) = match page {
+            Page::Text(source) => source.select(&queries, Limits::default()),
+            Page::Parsed(_, tree) => {
+                let is_marked = |name: &str| {
+                    name.eq_ignore_ascii_case("itemprop") || name.eq_ignore_ascii_case("rel")
+                };
+                let may_match = |node: &FlatNode<'_>| {
+                    node.raw_attributes().any(|(name, _)| is_marked(name)) || node.name() == "time"
+                };
+                let answers = tree.answer_among(
+                    &queries,
+                    &Vec::from_iter(tree.nodes(tree.indices()).filter(may_match)),
+                );
+                answers.map_or_else(|limit| (Vec::new(), Some(limit)), |matches| (matches, None))
+            }
+        };
         Self { answers: questions.zip(matches).collect(), limit }
     }
 

@@ -1,8 +1,6 @@
 //! Author and dates: the specification's order, then other markup that is meant for machines.
 
-use sitely_extract::Source;
-
-use super::body::{Body, Question};
+use super::body::{Body, Page, Question};
 use super::date::date;
 use super::subject::Subject;
 use crate::tag::Tags;
@@ -51,7 +49,8 @@ const MODIFIED_METAS: [&str; 6] = [
     "dc.date.modified",
 ];
 
-pub(super) fn fill(record: &mut Record, subject: &Subject, tags: &Tags<'_>, source: &Source) {
+pub(super) fn fill(record: &mut Record, subject: &Subject, tags: &Tags<'_>, page: Page<'_>) {
+    let date = page.date_reader();
     let in_json_ld = |key| subject.texts(key).find_map(|text| date(&text)).zip(Some("JSON-LD"));
     let author = (subject.authors().find_map(|text| name(&text)).zip(Some("JSON-LD")))
         .or_else(|| tags.first(&["article:author", "author"], name));
@@ -68,14 +67,17 @@ pub(super) fn fill(record: &mut Record, subject: &Subject, tags: &Tags<'_>, sour
     let gaps = [
         (Question::ItemAuthor, author.is_none()),
         (Question::AuthorLink, author.is_none() && other_author.is_none()),
-        (Question::ProfileLink, source.mentions("openprofile")),
+        (
+            Question::ProfileLink,
+            matches!(page, Page::Text(source) if source.mentions("openprofile")),
+        ),
         (Question::ItemPublished, published.is_none()),
         (Question::ItemModified, modified.is_none()),
         (Question::PublishedTime, undated),
         (Question::ArticleTime, undated),
         (Question::AnyTime, undated && is_article),
     ];
-    let body = Body::ask(source, gaps.iter().filter(|gap| gap.1).map(|gap| gap.0));
+    let body = Body::ask(page, gaps.iter().filter(|gap| gap.1).map(|gap| gap.0));
     record.sitely.truncated |= body.limit.is_some();
     record.sitely.problems.extend(body.limit.map(|limit| limit.to_string()));
     // Many values in the body are those of a listing's entries. An article's come first.

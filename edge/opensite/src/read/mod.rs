@@ -3,6 +3,7 @@
 mod body;
 mod byline;
 mod date;
+mod declaration;
 mod leads;
 mod markup;
 mod order;
@@ -16,8 +17,10 @@ use percent_encoding::percent_decode_str;
 use sitely_extract::{Source, SourceReader};
 use url::Url;
 
+use self::body::Page;
 pub(crate) use self::byline::name;
 pub(crate) use self::date::date;
+pub use self::declaration::Declaration;
 pub(crate) use self::order::language_tag;
 use crate::tag::{Tags, source_reader};
 use crate::text::{same_path, same_site, tidy};
@@ -102,7 +105,7 @@ impl Reader {
 fn read_page(mut record: Record, source: &Source) -> Reading {
     let all = Tag::all_in(source);
     let tags = Tags::new(&all, record.final_url());
-    order::fill(&mut record, &tags, source);
+    order::fill(&mut record, &tags, Page::Text(source));
     let refresh = leads::refresh(&tags, source).filter(|next| next != record.final_url());
     let declared = tags.first(&["rel=opensite"], |href| tags.url(href)).map(|(url, _)| url);
     let oembed = leads::oembed(&tags).filter(|_| record.has_gap_for_oembed());

@@ -1,7 +1,8 @@
 //! The specification's reading order: for each key, the first answer wins.
 
-use sitely_extract::{JsonLd, Source};
+use sitely_extract::JsonLd;
 
+use super::body::Page;
 use super::subject::Subject;
 use super::{byline, markup, title};
 use crate::record::{MAX_FEEDS, MAX_KEYWORD_BYTES, MAX_KEYWORDS};
@@ -13,8 +14,11 @@ pub(super) const FEED_TYPES: [&str; 3] =
     ["application/rss+xml", "application/atom+xml", "application/feed+json"];
 /// The broken JSON-LD blocks that are named.
 const MAX_PROBLEMS: usize = 5;
+const MAX_AUTHORS: usize = 50;
 
-pub(super) fn fill(record: &mut Record, tags: &Tags<'_>, source: &Source) {
+/// Returns all the authors that JSON-LD names, of whom a record has the first.
+pub(super) fn fill(record: &mut Record, tags: &Tags<'_>, page: Page<'_>) -> Vec<String> {
+    let source = page.source();
     let mut json_ld = JsonLd::default();
     let scripts = shown(source, "script").filter(|&script| JsonLd::is_in(script));
     let blocks = scripts.map(|script| script.text()).filter(|text| !text.trim().is_empty());
@@ -70,7 +74,7 @@ pub(super) fn fill(record: &mut Record, tags: &Tags<'_>, source: &Source) {
     if let Some(name) = record.credit("site", tags.first(&["og:site_name"], tidy)) {
         record.site.name = name;
     }
-    byline::fill(record, &subject, tags, source);
+    byline::fill(record, &subject, tags, page);
     record.tags = keywords(&subject, tags);
     let feeds = tags.named("rel=alternate").filter(|link| link.has_type(&FEED_TYPES));
     record.feeds = distinct(feeds.filter_map(|link| tags.url(&link.value)), MAX_FEEDS);
@@ -83,6 +87,7 @@ pub(super) fn fill(record: &mut Record, tags: &Tags<'_>, source: &Source) {
         }
     }
     record.jsonld = json_ld.into_blocks();
+    distinct(subject.authors().filter_map(|text| byline::name(&text)), MAX_AUTHORS)
 }
 
 fn kind_of(og_type: &str) -> Option<Kind> {

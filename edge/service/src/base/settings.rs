@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use http::{HeaderName, HeaderValue};
-use sitely_fetch::{FetchSettings, Gateways};
+use sitely_fetch::{ContentSignal, FetchSettings, Gateways};
 use sitely_site::ReadOptions;
 use url::Url;
 
@@ -35,6 +35,7 @@ pub struct Settings {
     pub(crate) drift_webhook: Option<(Url, String)>,
     pub(crate) max_package_bytes: usize,
     pub(crate) opensite: IndexSettings,
+    pub(crate) content: ContentSettings,
     pub(crate) request_timeout: Duration,
     pub(crate) max_walk_pages: usize,
     pub(crate) max_batch_entries: usize,
@@ -62,6 +63,14 @@ pub(crate) struct IndexSettings {
     pub(crate) fetches_per_slice: usize,
 }
 
+#[derive(Clone)]
+pub(crate) struct ContentSettings {
+    pub(crate) ttl: Duration,
+    pub(crate) max_result_bytes: usize,
+    /// What the operator uses content for, of which a site's signal may forbid none.
+    pub(crate) uses: Vec<&'static str>,
+}
+
 /// A setting has a value that cannot be used. The value is left out, since it may be a secret.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("the setting {name} must be {expected}")]
@@ -78,6 +87,9 @@ impl Settings {
         "CACHE_MAX_BYTES",
         "CACHE_STALE_GRACE_MS",
         "CLIENT_IP_HEADER",
+        "CONTENT_MAX_RESULT_BYTES",
+        "CONTENT_TTL_MS",
+        "CONTENT_USES",
         "CORS_ORIGINS",
         "DRIFT_WEBHOOK_SECRET",
         "DRIFT_WEBHOOK_URL",
@@ -150,6 +162,13 @@ impl Settings {
             url.zip(source.text("DRIFT_WEBHOOK_SECRET"))
                 .ok_or("an http or https URL, with DRIFT_WEBHOOK_SECRET set too")
         };
+        let uses = |list: &str| {
+            let known = |item: &str| {
+                ContentSignal::USES.into_iter().find(|own| own.eq_ignore_ascii_case(item))
+            };
+            let uses: Option<Vec<_>> = items(list).map(known).collect();
+            uses.ok_or("any of search, ai-input and ai-train, separated by commas")
+        };
         let public_url =
             |text: &str| sitely_site::parse_url(text).map_err(|_| "an http or https URL");
         let user_agent =
@@ -190,6 +209,15 @@ impl Settings {
                 max_bytes: source.number("OPENSITE_MAX_BYTES", 250_000_000, 10_000..=1 << 40)?,
                 walked_origins: source.parse("OPENSITE_WALK", origins)?.unwrap_or_default(),
                 fetches_per_slice: source.number("OPENSITE_WALK_FETCHES", 50, 15..=10_000)?,
+            },
+            content: ContentSettings {
+                ttl: source.millis("CONTENT_TTL_MS", 3_600_000, 1000..=365 * DAY_MS)?,
+                max_result_bytes: source.number(
+                    "CONTENT_MAX_RESULT_BYTES",
+                    10 << 20,
+                    1000..=256 << 20,
+                )?,
+                uses: source.parse("CONTENT_USES", uses)?.unwrap_or_default(),
             },
             request_timeout: source.millis("REQUEST_TIMEOUT_MS", 30_000, 100..=600_000)?,
             max_walk_pages: source.number("WALK_MAX_PAGES", 20, 1..=1000)?,

@@ -28,7 +28,7 @@ impl Context<'_> {
         format!("shared:{}", self.tenant.id)
     }
 
-    /// The lanes of record reads: for all callers without a key, and for this tenant's others.
+    /// The lanes of reads without a package: for all callers without a key, and for this tenant's others.
     pub(crate) fn record_lanes(&self) -> [String; 2] {
         ["records".to_owned(), format!("records:{}", self.tenant.id)]
     }

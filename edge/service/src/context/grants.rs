@@ -8,21 +8,21 @@ use super::Context;
 impl Context<'_> {
     /// The gateway that the site's requests go through.
     pub(crate) fn gateway_of(&self, site: &Site) -> Result<Option<&Gateway>, Failure> {
-        let Some(name) = &site.gateway else { return Ok(None) };
+        site.gateway.as_ref().map(|name| self.gateway(name, "the package")).transpose()
+    }
+
+    /// `user` is what needs it, for the message.
+    pub(crate) fn gateway(&self, name: &String, user: &str) -> Result<&Gateway, Failure> {
         if !self.tenant.is_root() && !self.tenant.settings.gateways.contains(name) {
             let message = format_args!(
-                "the package needs the gateway `{name}`, which is not among this tenant's `gateways`"
+                "{user} needs the gateway `{name:.100}`, which is not among this tenant's `gateways`"
             );
             return Err(Failure::new(FailureKind::NotGranted, message));
         }
         let message = format_args!(
-            "the package needs the gateway `{name}`, which is not configured (GATEWAYS)"
+            "{user} needs the gateway `{name:.100}`, which is not configured (GATEWAYS)"
         );
-        self.settings
-            .gateways
-            .get(name)
-            .map(Some)
-            .ok_or(Failure::new(FailureKind::GatewayFailed, message))
+        self.settings.gateways.get(name).ok_or(Failure::new(FailureKind::GatewayFailed, message))
     }
 
     /// It is asked before the cache is, which other tenants may have filled.

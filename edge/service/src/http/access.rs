@@ -15,7 +15,7 @@ use crate::context::Sender;
 use crate::operations::auth::{
     ApiKey, Authority, Caller, Grant, invalid_key, signed_url, spend_for_address,
 };
-use crate::readings::typed::Extracted;
+use crate::readings::Extracted;
 
 /// Returns the answer for a key whose budget is spent.
 pub(super) async fn admit(

@@ -21,6 +21,7 @@ use sitely_site::quoted;
 use url::Url;
 
 pub use self::api::about::document as openapi;
+pub(crate) use self::api::content::answer as answer_content;
 pub(crate) use self::api::extract::answer as answer_extraction;
 pub use self::request::ClientAddress;
 use self::request::Request;

@@ -39,8 +39,9 @@ pub(super) fn typed(content_type: &'static str, body: impl Into<String>) -> Resp
 
 /// Sets a header to text that the service itself wrote.
 pub(super) fn set_header(response: &mut Response<String>, name: HeaderName, value: impl Display) {
-    let value = HeaderValue::try_from(value.to_string());
-    response.headers_mut().extend(value.map(|value| (name, value)));
+    if let Ok(value) = HeaderValue::try_from(value.to_string()) {
+        response.headers_mut().insert(name, value);
+    }
 }
 
 /// Gives any body this error's status and headers.

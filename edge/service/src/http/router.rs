@@ -8,7 +8,9 @@ use http::Method;
 use sitely_api::*;
 use sitely_site::quoted;
 
-use super::api::{about, admin, discovery, extract, keys, opensite, packages, secrets, tenants};
+use super::api::{
+    about, admin, content, discovery, extract, keys, mcp, opensite, packages, secrets, tenants,
+};
 use super::pages;
 use super::request::Request;
 use super::response::{self, Answer};

@@ -18,6 +18,12 @@ routes! {
         GET "/v1/sites/{domain}/{resource}" KeyOrSignature extract::resource()
             [query<ExtractOptions>, headers<VersionPin>] renders 200 | 304 Envelope, ahead extract::read_ahead;
 
+        /// Any page's content. With `Accept: text/markdown`, the Markdown alone
+        GET "/v1/content" KeyOrSignature content::content() [query<PageUrl>, query<ContentOptions>]
+            renders 200 | 304 ContentEnvelope, ahead content::read_ahead;
+        /// The content of several pages, each of which fails alone
+        POST "/v1/content" KeyOrSignature content::content_batch(json<ContentBatch>) renders 200 ContentResults;
+
         /// The sites that can be read
         GET "/v1/sites" KeyOrSignature discovery::sites() returns 200 SiteList;
         /// One site, with its schemas
@@ -42,7 +48,7 @@ routes! {
         /// The caller's usage by key and day, or with an admin secret the tenant's
         GET "/v1/usage" Key keys::usage(query<Days>) returns 200 Usage;
 
-        /// Purges cached extractions
+        /// Purges cached extractions and content
         DELETE "/v1/admin/cache" Admin admin::purge(query<PageOrSite>) returns 200 Deleted;
         /// Deletes OpenSite records
         DELETE "/v1/admin/records" Admin admin::delete_records(query<PageOrSite>) returns 200 Deleted;
@@ -99,6 +105,7 @@ routes! {
         // A resource may be called `reports`.
         GET  "/v1/sites/{domain}/reports"  KeyOrSignature  extract::resource;
         GET  "/v1/admin/metrics"           Operator        admin::metrics;
+        POST "/mcp"                        KeyOrSignature  mcp::mcp;
         GET  "/bot"                        Free            about::policy;
         GET  "/robots.txt"                 Free            about::robots;
         GET  "/.well-known/opensite.json"  Open            about::descriptor;

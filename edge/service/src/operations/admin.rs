@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use http::StatusCode;
 use sitely_api::{Deleted, HostReport, LaneReport, PageOrSite};
 use sitely_kv_adapters::CacheEntry;
 use sitely_kv_adapters::gate::{Counters, CountersEvent, HostInspection, HostReset, HostState};
@@ -10,6 +11,7 @@ use url::Url;
 use super::auth::Authority;
 use crate::base::{ApiError, input};
 use crate::context::Context;
+use crate::readings::content;
 use crate::readings::record::store;
 use crate::readings::typed::{cache_entry, is_private};
 
@@ -39,13 +41,34 @@ pub(crate) async fn delete_records(
     })
 }
 
-/// Deletes cached extractions.
+/// Deletes cached extractions, and the tenant's cached content.
 pub(crate) async fn purge(
     cx: &Context<'_>,
     authority: Authority,
     which: PageOrSite,
 ) -> Result<Deleted, ApiError> {
-    let (site, target) = match scope(which)? {
+    let scope = scope(which)?;
+    let of_content = match &scope {
+        Scope::Site(host) => content::purge(cx, host, None, MAX_PURGED_AT_ONCE).await?,
+        Scope::Page(url) => {
+            content::purge(cx, url.authority(), Some(url), MAX_PURGED_AT_ONCE).await?
+        }
+    };
+    // A page whose content is cached need not have a package.
+    let deleted = match purge_typed(cx, authority, scope, MAX_PURGED_AT_ONCE - of_content).await {
+        Err(error) if of_content > 0 && error.status == StatusCode::NOT_FOUND => of_content,
+        typed => of_content + typed?,
+    };
+    Ok(Deleted { deleted, more: deleted == MAX_PURGED_AT_ONCE })
+}
+
+async fn purge_typed(
+    cx: &Context<'_>,
+    authority: Authority,
+    scope: Scope,
+    limit: usize,
+) -> Result<usize, ApiError> {
+    let (site, target) = match scope {
         Scope::Site(domain) => (cx.named_site(&domain).await?, None),
         Scope::Page(url) => {
             let site = cx.named_site(url.host_str().unwrap_or_default()).await?;
@@ -65,8 +88,7 @@ pub(crate) async fn purge(
     let all =
         CacheEntry { platform, key: String::new(), tenant: &owner.id, package: &site.id, url: "" };
     let entry = target.as_ref().map_or(all, |target| cache_entry(cx, target));
-    let deleted = entry.purge(MAX_PURGED_AT_ONCE).await?;
-    Ok(Deleted { deleted, more: deleted == MAX_PURGED_AT_ONCE })
+    Ok(entry.purge(limit).await?)
 }
 
 pub(crate) async fn host(cx: &Context<'_>, host: &str) -> Result<HostReport, ApiError> {

@@ -7,6 +7,7 @@ pub(crate) mod batch;
 pub(crate) mod discovery;
 pub(crate) mod doctor;
 pub(crate) mod keys;
+pub(crate) mod mcp;
 pub(crate) mod metrics;
 pub(crate) mod packages;
 pub(crate) mod secrets;

@@ -13,6 +13,11 @@ use sitely_kv_adapters::{Statement, StoreError, cache, elapsed};
 use super::hot_copy::HotCopy;
 use crate::context::Context;
 
+/// D1's 2,000,000, less the row's URLs and its other columns.
+pub(super) const MAX_ROW_BYTES: usize = 1_950_000;
+/// How long a 404 or 410 is remembered.
+pub(super) const NOT_FOUND_TTL: Duration = Duration::from_secs(60);
+
 /// One way of reading one page, as one caller wants it.
 pub(crate) trait Reading {
     /// What the hot cache and the database hold, as JSON.
@@ -37,6 +42,11 @@ pub(crate) trait Reading {
 
     /// Whether this caller can have the row once the fetch has failed.
     fn may_serve_stale(&self, row: &Self::Row, failure: &Failure) -> bool;
+
+    /// Whether it is small enough to store. Any other is only for those who are waiting for it.
+    fn fits(_: &Self::Row) -> bool {
+        true
+    }
 
     /// The keys of the hot cache that a fetch would read, such as that of the site's robots.txt.
     fn site_files(&self) -> Vec<String>;
@@ -140,8 +150,10 @@ async fn renew<R: Reading>(
     let began = cx.now();
     let fetched = reading.fetch(last).await;
     let origin = match &fetched {
-        Ok(row) => cx.journal.timed("store", store(cx, reading, row, began, last.is_some())).await,
-        Err(_) => RowOrigin::Unsaved,
+        Ok(row) if R::fits(row) => {
+            cx.journal.timed("store", store(cx, reading, row, began, last.is_some())).await
+        }
+        _ => RowOrigin::Unsaved,
     };
     // Even a fetch that failed may have stored its site's files.
     let (platform, max_bytes) = (cx.platform.clone(), cx.settings.max_cache_bytes);

@@ -40,6 +40,12 @@ impl Definition {
         definition
     }
 
+    /// The same keys as `site.toml` has, as JSON.
+    #[doc(hidden)]
+    pub fn from_value(value: Value) -> Self {
+        Self::written(value, HashMap::new())
+    }
+
     /// Reads what [`to_json`](Self::to_json) wrote.
     ///
     /// # Errors

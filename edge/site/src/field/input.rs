@@ -50,6 +50,8 @@ pub(crate) enum Input {
 pub(crate) enum Reading {
     /// What the query took from each match.
     Taken,
+    /// The markup that it took, as Markdown.
+    Markdown,
     /// Each match as an item, for an object's fields to read.
     Element,
     Exists,

@@ -68,13 +68,22 @@ pub fn date(
 
 /// The date that a text starts with, with its time and its zone as far as they are certain.
 pub fn leading_date(text: &str) -> Option<String> {
+    leading(text, |parts| parts.in_iso(None).ok())
+}
+
+/// The same with the text's own offset in place of UTC, so that the day is the one written.
+pub fn leading_date_as_written(text: &str) -> Option<String> {
+    leading(text, |parts| parts.in_iso_as_written())
+}
+
+fn leading(text: &str, in_iso: fn(&Parts<'_>) -> Option<String>) -> Option<String> {
     check_length(text).ok()?;
     let text = in_ascii(text.trim());
     let parts = standard(&text, &DateNotation::default()).or_else(|| {
         let (parts, is_whole) = written::parse(&text)?;
         Some(Parts { time: parts.time.filter(|_| is_whole), ..parts })
     })?;
-    parts.in_iso(None).or_else(|_| Parts { zone: None, ..parts }.in_iso(None)).ok()
+    in_iso(&parts).or_else(|| in_iso(&Parts { zone: None, ..parts }))
 }
 
 /// Unix time, ISO 8601 and RFC 2822.

@@ -21,6 +21,19 @@ impl From<Timestamp> for Parts<'_> {
 }
 
 impl Parts<'_> {
+    pub(super) fn in_iso_as_written(&self) -> Option<String> {
+        let in_utc = self.in_iso(None).ok()?;
+        let Some((time, zone)) = self.time.zip(self.zone) else { return Some(in_utc) };
+        let local = self.date.to_datetime(time);
+        let instant: Timestamp = in_utc.parse().ok()?;
+        let offset = zone.resolve(local, None).ok()?.to_offset(instant);
+        Some(if offset == Offset::UTC {
+            in_utc
+        } else {
+            instant.display_with_offset(offset).to_string()
+        })
+    }
+
     pub(super) fn in_iso(&self, given: Option<&TimeZone>) -> Result<String, String> {
         let iso = match self.time.map(|time| self.date.to_datetime(time)) {
             None => self.date.to_string(),

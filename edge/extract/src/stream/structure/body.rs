@@ -4,14 +4,17 @@ use selectors::context::QuirksMode;
 
 use super::{Structure, Tag};
 use crate::markup::tokenizer::Namespace;
+use crate::stream::builder::Builder;
 use crate::stream::halt::Step;
 use crate::stream::names::{Kind, Name};
 
-impl Structure<'_> {
+impl<B: Builder> Structure<B> {
     pub(super) fn start_tag_in_body(&mut self, mut tag: Tag) -> Step {
         let kind = tag.name.kind;
         match kind {
-            Kind::Html | Kind::Body => return self.merge_into_first(&tag),
+            Kind::Html | Kind::Body => {
+                return self.builder.merge_into_first(tag.name, tag.attributes.as_ref());
+            }
             Kind::Head | Kind::Frame => return Ok(()),
             _ if kind.is_table_part() => return Ok(()),
             Kind::Form if self.form.is_some() => return Ok(()),
@@ -54,7 +57,7 @@ impl Structure<'_> {
             | Kind::Pre
             | Kind::Form
             | Kind::Xmp => self.close_paragraph(),
-            Kind::Table if self.matcher.quirks != QuirksMode::Quirks => self.close_paragraph(),
+            Kind::Table if self.builder.quirks() != QuirksMode::Quirks => self.close_paragraph(),
             Kind::Heading => {
                 self.close_paragraph()?;
                 self.pop_if(Kind::Heading)

@@ -3,30 +3,33 @@
 use super::stack::Context;
 use super::{Structure, Tag};
 use crate::markup::tokenizer::Namespace;
+use crate::stream::builder::Builder;
 use crate::stream::halt::{Halt, ReplayReason, Step};
 use crate::stream::names::{Kind, Name};
 
-const UNUSUAL: Halt = Halt::Replay(ReplayReason::ForeignContent);
+const UNUSUAL: ReplayReason = ReplayReason::ForeignContent;
 
-impl Structure<'_> {
+impl<B: Builder> Structure<B> {
     /// The namespace whose rules apply to the next start tag or text.
     pub(super) fn content_namespace(&self) -> Namespace {
         let current = self.current();
         if current.kind == Kind::IntegrationPoint { Namespace::Html } else { current.namespace }
     }
 
-    pub(super) fn start_tag_in_foreign_content(&mut self, tag: Tag) -> Step {
-        if may_break_out(self.text_of(tag.name)) {
-            return Err(UNUSUAL);
+    pub(super) fn break_out_of_foreign_content(&mut self, start_tag: Name) -> Step {
+        while self.content_namespace() != Namespace::Html && may_break_out(self.text_of(start_tag))
+        {
+            B::approximate(UNUSUAL)?;
+            self.pop_any()?;
         }
-        self.push_foreign(tag, self.current().namespace)
+        Ok(())
     }
 
     pub(super) fn push_foreign(&mut self, tag: Tag, namespace: Namespace) -> Step {
         let self_closing = tag.self_closing;
         // lol_html enters the namespace even so, and never leaves.
         if self_closing && is_root(tag.name) {
-            return Err(UNUSUAL);
+            B::approximate(UNUSUAL)?;
         }
         let holds_html = integration_point_in(self.text_of(tag.name)) == Some(namespace);
         self.push_as(
@@ -47,7 +50,7 @@ impl Structure<'_> {
                 .take(inner)
                 .any(|open| open.kind == Kind::IntegrationPoint || is_root(open.name))
             {
-                return Err(UNUSUAL);
+                B::approximate(UNUSUAL)?;
             }
             (0..=inner).try_for_each(|_| self.pop_any())?;
             return Ok(true);
@@ -56,14 +59,13 @@ impl Structure<'_> {
             || name.kind == Kind::Rare
             || current.namespace != Namespace::Html && matches!(name, Name::P | Name::BR);
         if moves_tokenizer || current.context == Context::Template {
-            Err(UNUSUAL)
-        } else {
-            Ok(false)
+            B::approximate(UNUSUAL)?;
         }
+        Ok(false)
     }
 
     fn text_of(&self, name: Name) -> &str {
-        self.matcher.outline.names.text(name)
+        self.builder.names().text(name)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Formatting elements such as `<a>` and `<b>`, which a browser reopens when they are left unclosed.
 
 use super::{Structure, Tag};
+use crate::stream::builder::Builder;
 use crate::stream::halt::{ReplayReason, Step};
 use crate::stream::names::{Kind, Name};
 
@@ -56,11 +57,12 @@ impl ActiveFormatting {
     }
 }
 
-impl Structure<'_> {
+impl<B: Builder> Structure<B> {
     pub(super) fn push_formatting(&mut self, tag: Tag) -> Step {
         let current = &self.formatting.entries[self.formatting.first()..];
         if current.iter().filter(|entry| entry.tag.name == tag.name).count() >= MAX_OF_ONE_NAME {
-            return Err(ReplayReason::MisnestedFormatting.into());
+            B::approximate(ReplayReason::MisnestedFormatting)?;
+            return self.push(tag);
         }
         self.push(tag.clone())?;
         self.formatting.entries.push(Entry { tag, open_as: Some(self.serial) });
@@ -92,9 +94,11 @@ impl Structure<'_> {
                 return Ok(());
             };
             if self.stack[index..].iter().any(|open| open.kind.is_special()) {
-                return Err(ReplayReason::MisnestedFormatting.into());
+                B::approximate(ReplayReason::MisnestedFormatting)?;
+                self.stack[index].kind = Kind::Ended;
+            } else {
+                self.pop_from(Some(index))?;
             }
-            self.pop_from(Some(index))?;
         }
         self.formatting.entries.remove(entry);
         Ok(())
@@ -107,7 +111,7 @@ impl Structure<'_> {
         let Some(entry) = anchor(self) else { return Ok(()) };
         self.close_formatting(self.formatting.entries[entry].tag.name)?;
         // One that is out of scope gets taken from the middle of the stack.
-        anchor(self).map_or(Ok(()), |_| Err(ReplayReason::MisnestedFormatting.into()))
+        anchor(self).map_or(Ok(()), |_| B::approximate(ReplayReason::MisnestedFormatting))
     }
 
     /// So does a `<nobr>`.

@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use super::{Structure, Tag};
-use crate::dom::node::Node;
+use crate::stream::builder::{Builder, Leaf};
 use crate::stream::halt::{ReplayReason, Step};
 use crate::stream::names::{Kind, Name};
-use crate::stream::outline::Leaf;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Phase {
@@ -19,7 +18,7 @@ pub(super) enum Phase {
     InBody,
 }
 
-impl Structure<'_> {
+impl<B: Builder> Structure<B> {
     pub(super) fn start_tag_before_body(&mut self, tag: Tag) -> Step {
         match tag.name.kind {
             Kind::Html if self.phase < Phase::BeforeHead => self.enter(Phase::BeforeHead, tag),
@@ -57,7 +56,7 @@ impl Structure<'_> {
         let rest = self.source(&range).trim_ascii_start();
         // An entity may stand for white space, which would not start the body.
         if rest.starts_with('&') {
-            return Err(ReplayReason::RareSyntax.into());
+            B::approximate(ReplayReason::RareSyntax)?;
         }
         let split = range.end - rest.len();
         if range.start < split && self.phase >= Phase::InHead {
@@ -65,16 +64,16 @@ impl Structure<'_> {
         }
         if split < range.end {
             self.advance_to(Phase::InBody)?;
-            self.matcher.add(Leaf::Text(split..range.end))?;
+            self.builder.add(Leaf::Text(split..range.end))?;
         }
         Ok(())
     }
 
     pub(super) fn add_leaf(&mut self, leaf: Leaf) -> Step {
         if self.phase != Phase::AfterHead {
-            return self.matcher.add(leaf);
+            return self.builder.add(leaf);
         }
-        if self.matcher.is_recording() {
+        if self.builder.is_recording() {
             self.after_head.push(leaf);
         }
         Ok(())
@@ -104,22 +103,11 @@ impl Structure<'_> {
                 self.pop()?;
                 std::mem::take(&mut self.after_head)
                     .into_iter()
-                    .try_for_each(|leaf| self.matcher.add(leaf))?;
+                    .try_for_each(|leaf| self.builder.add(leaf))?;
             }
             _ => {}
         }
         self.phase = phase;
         self.push(tag)
-    }
-
-    /// A second `<html>` or `<body>` gives the first the attributes that it lacks.
-    pub(super) fn merge_into_first(&mut self, tag: &Tag) -> Step {
-        let (outline, plan) = (&self.matcher.outline, self.matcher.plan);
-        let first = outline.open_element(usize::from(tag.name == Name::BODY));
-        let mut added = tag.attributes.iter().flat_map(|all| all.iter(&outline.source));
-        let matters = added.any(|(name, _)| {
-            plan.reads_attribute(name) && first.is_none_or(|first| first.attribute(name).is_none())
-        });
-        if matters { Err(ReplayReason::LateAttributes.into()) } else { Ok(()) }
     }
 }

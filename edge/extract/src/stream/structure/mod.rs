@@ -1,8 +1,9 @@
 //! HTML's tree construction, for as long as it only ever appends.
 //!
-//! Implied, omitted and stray tags are all handled here, so the matcher sees elements open and close
+//! Implied, omitted and stray tags are all handled here, so the builder sees elements open and close
 //! exactly as in a browser. Markup that makes a browser move what it has already built halts the
-//! stream. The rules mirror html5ever's, and the agreement tests hold them to it.
+//! stream, unless its builder can do with an approximation. The rules mirror html5ever's, and the
+//! agreement tests hold them to it.
 
 mod body;
 mod foreign;
@@ -18,10 +19,9 @@ use self::formatting::ActiveFormatting;
 use self::head::Phase;
 use self::stack::{Context, OpenElement};
 use super::attributes::Attributes;
+use super::builder::{Builder, Leaf};
 use super::halt::{ReplayReason, Step};
-use super::matcher::Matcher;
 use super::names::{Kind, Name};
-use super::outline::Leaf;
 use crate::markup::text::slice;
 use crate::markup::tokenizer::Namespace;
 use crate::tree;
@@ -40,8 +40,8 @@ impl Tag {
     }
 }
 
-pub(super) struct Structure<'p> {
-    pub(super) matcher: Matcher<'p>,
+pub(super) struct Structure<B> {
+    pub(super) builder: B,
     max_depth: usize,
     phase: Phase,
     stack: Vec<OpenElement>,
@@ -57,10 +57,10 @@ pub(super) struct Structure<'p> {
     skip_newline: bool,
 }
 
-impl<'p> Structure<'p> {
-    pub(super) fn new(matcher: Matcher<'p>, max_depth: usize) -> Self {
+impl<B: Builder> Structure<B> {
+    pub(super) fn new(builder: B, max_depth: usize) -> Self {
         Self {
-            matcher,
+            builder,
             max_depth,
             phase: Phase::Initial,
             stack: Vec::new(),
@@ -80,13 +80,13 @@ impl<'p> Structure<'p> {
         self.phase == Phase::InBody
             && !current.context.holds_only_table_parts()
             && !current.in_foreign
-            && !self.matcher.is_recording()
+            && !self.builder.is_recording()
             && !self.formatting.awaits_reopening()
     }
 
     /// Whether all matches so far are confirmed, and no earlier tag can make another element.
     pub(super) fn is_at_rest(&self) -> bool {
-        !self.matcher.is_recording()
+        !self.builder.is_recording()
             && !self.current().may_be_rearranged
             && self.formatting.is_empty()
     }
@@ -101,7 +101,7 @@ impl<'p> Structure<'p> {
             Kind::Html | Kind::Body | Kind::Svg | Kind::Math | Kind::Image => true,
             kind if kind.holds_only_text() => true,
             Kind::Input if self.current().context.holds_only_table_parts() => true,
-            _ => self.matcher.reads_attributes_of(name),
+            _ => self.builder.reads_attributes_of(name),
         }
     }
 
@@ -109,10 +109,11 @@ impl<'p> Structure<'p> {
     pub(super) fn start_tag(&mut self, tag: Tag, tokenizer_namespace: Namespace) -> Step {
         self.skip_newline = false;
         if tag.name.kind == Kind::Rare {
-            return Err(ReplayReason::RareSyntax.into());
+            B::approximate(ReplayReason::RareSyntax)?;
         }
+        self.break_out_of_foreign_content(tag.name)?;
         if self.content_namespace() != Namespace::Html {
-            self.start_tag_in_foreign_content(tag)?;
+            self.push_foreign(tag, self.current().namespace)?;
         } else if self.current().context == Context::Template {
             self.start_tag_in_template(tag)?;
         } else if self.phase < Phase::InBody {
@@ -122,7 +123,7 @@ impl<'p> Structure<'p> {
         }
         // In the wrong namespace lol_html would take markup for text, or text for markup.
         if self.content_namespace() != tokenizer_namespace {
-            return Err(ReplayReason::ForeignContent.into());
+            B::approximate(ReplayReason::ForeignContent)?;
         }
         self.confirm_matches();
         Ok(())
@@ -154,7 +155,7 @@ impl<'p> Structure<'p> {
         if std::mem::take(&mut self.skip_newline) {
             let text = self.source(&range);
             if text.starts_with("&#") || text.starts_with("&NewLine") {
-                return Err(ReplayReason::RareSyntax.into());
+                B::approximate(ReplayReason::RareSyntax)?;
             }
             range.start += ["\r\n", "\r", "\n"]
                 .iter()
@@ -165,21 +166,22 @@ impl<'p> Structure<'p> {
             }
         }
         if current.kind.holds_only_text() {
-            return self.matcher.add(if current.kind.holds_raw_text() {
+            return self.builder.add(if current.kind.holds_raw_text() {
                 Leaf::RawText(range)
             } else {
                 Leaf::Text(range)
             });
         }
         if current.in_foreign
-            && !self.matcher.is_recording()
+            && !self.builder.is_recording()
             && self.content_namespace() != Namespace::Html
         {
             return Ok(());
         }
         // These lie between tokens too, but are not text.
         let text = self.source(&range);
-        if text.contains('<') && (text.contains("</>") || text.contains("<![CDATA[")) {
+        if B::IS_EXACT && text.contains('<') && (text.contains("</>") || text.contains("<![CDATA["))
+        {
             return Err(ReplayReason::RareSyntax.into());
         }
         if self.phase < Phase::InBody {
@@ -187,12 +189,12 @@ impl<'p> Structure<'p> {
         }
         if current.context.holds_only_table_parts() {
             if !text.trim_ascii().is_empty() {
-                return Err(ReplayReason::ContentOutsideCells.into());
+                B::approximate(ReplayReason::ContentOutsideCells)?;
             }
         } else if self.content_namespace() == Namespace::Html {
             self.reopen_formatting()?;
         }
-        self.matcher.add(Leaf::Text(range))
+        self.builder.add(Leaf::Text(range))
     }
 
     pub(super) fn comment(&mut self, range: Range<usize>) -> Step {
@@ -201,10 +203,10 @@ impl<'p> Structure<'p> {
         let source = self.source(&range);
         // Directly in an integration point this is text to a browser, and a comment to lol_html.
         if current.namespace != Namespace::Html && source.starts_with("<![CDATA[") {
-            return Err(ReplayReason::ForeignContent.into());
+            B::approximate(ReplayReason::ForeignContent)?;
         }
-        if !self.matcher.plan.reads_comments
-            || !self.matcher.is_recording()
+        if !self.builder.reads_comments()
+            || !self.builder.is_recording()
             || current.context == Context::Template
         {
             return Ok(());
@@ -215,7 +217,7 @@ impl<'p> Structure<'p> {
             || !source.starts_with("<!--")
             || !source.ends_with("-->")
         {
-            return Err(ReplayReason::RareSyntax.into());
+            return B::approximate(ReplayReason::RareSyntax);
         }
         self.add_leaf(Leaf::Comment(range.start + "<!--".len()..range.end - "-->".len()))
     }
@@ -223,7 +225,7 @@ impl<'p> Structure<'p> {
     pub(super) fn doctype(&mut self, range: Range<usize>) {
         self.skip_newline = false;
         if self.phase == Phase::Initial {
-            self.matcher.quirks = tree::quirks_after(self.source(&range));
+            self.builder.set_quirks(tree::quirks_after(self.source(&range)));
             self.phase = Phase::BeforeHtml;
         }
     }
@@ -236,17 +238,17 @@ impl<'p> Structure<'p> {
         while !self.stack.is_empty() {
             self.pop_any()?;
         }
-        self.matcher.confirm();
+        self.builder.confirm();
         Ok(())
     }
 
     fn confirm_matches(&mut self) {
         if !self.current().may_be_rearranged {
-            self.matcher.confirm();
+            self.builder.confirm();
         }
     }
 
     fn source(&self, range: &Range<usize>) -> &str {
-        slice(&self.matcher.outline.source, range)
+        slice(self.builder.source(), range)
     }
 }

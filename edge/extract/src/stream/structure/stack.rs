@@ -3,9 +3,9 @@
 use super::{Structure, Tag};
 use crate::LimitError;
 use crate::markup::tokenizer::Namespace;
+use crate::stream::builder::{Builder, Element};
 use crate::stream::halt::{ReplayReason, Step};
 use crate::stream::names::{Kind, Name};
-use crate::stream::outline::Element;
 
 /// The standard's insertion mode, which here follows from the open elements alone.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,7 +59,7 @@ impl OpenElement {
     }
 }
 
-impl Structure<'_> {
+impl<B: Builder> Structure<B> {
     pub(super) fn current(&self) -> OpenElement {
         self.stack.last().copied().unwrap_or(OpenElement::DOCUMENT)
     }
@@ -111,7 +111,7 @@ impl Structure<'_> {
         if parent.context == Context::Template {
             return Ok(());
         }
-        self.matcher.open(Element {
+        self.builder.open(Element {
             name: tag.name,
             is_html: namespace == Namespace::Html,
             attributes: tag.attributes,
@@ -120,10 +120,10 @@ impl Structure<'_> {
 
     /// Pops by HTML's rules. lol_html does not notice when those close an SVG or MathML element.
     pub(super) fn pop(&mut self) -> Step {
-        match self.current().namespace {
-            Namespace::Html => self.pop_any(),
-            _ => Err(ReplayReason::ForeignContent.into()),
+        if self.current().namespace != Namespace::Html {
+            B::approximate(ReplayReason::ForeignContent)?;
         }
+        self.pop_any()
     }
 
     pub(super) fn pop_any(&mut self) -> Step {
@@ -133,7 +133,7 @@ impl Structure<'_> {
                 if element.kind.is_formatting() {
                     self.formatting.note_closed(element.serial);
                 }
-                self.matcher.close()?;
+                self.builder.close()?;
             }
             if parent.kind != Kind::Ended {
                 break;

@@ -2,10 +2,11 @@
 
 use super::stack::Context;
 use super::{Structure, Tag};
+use crate::stream::builder::Builder;
 use crate::stream::halt::{ReplayReason, Step};
 use crate::stream::names::{Kind, Name};
 
-impl Structure<'_> {
+impl<B: Builder> Structure<B> {
     pub(super) fn start_tag_by_context(&mut self, tag: Tag) -> Step {
         let kind = tag.name.kind;
         loop {
@@ -45,7 +46,10 @@ impl Structure<'_> {
                     }
                     return Ok(());
                 }
-                _ => return Err(ReplayReason::ContentOutsideCells.into()),
+                _ => {
+                    B::approximate(ReplayReason::ContentOutsideCells)?;
+                    return self.start_tag_in_body(tag);
+                }
             }
         }
     }
@@ -71,7 +75,7 @@ impl Structure<'_> {
             (context, _)
                 if context.holds_only_table_parts() && matches!(name, Name::P | Name::BR) =>
             {
-                Err(ReplayReason::ContentOutsideCells.into())
+                B::approximate(ReplayReason::ContentOutsideCells)
             }
             _ => self.end_tag_in_body(name),
         }
@@ -87,7 +91,7 @@ impl Structure<'_> {
 
     fn is_hidden(&self, input: &Tag) -> bool {
         let input_type =
-            input.attributes.as_ref().and_then(|all| all.get(&self.matcher.outline.source, "type"));
+            input.attributes.as_ref().and_then(|all| all.get(self.builder.source(), "type"));
         input_type.is_some_and(|value| value.eq_ignore_ascii_case("hidden"))
     }
 }

@@ -3,15 +3,16 @@
 
 use super::{Structure, Tag};
 use crate::markup::tokenizer::Namespace;
+use crate::stream::builder::Builder;
 use crate::stream::halt::{ReplayReason, Step};
 use crate::stream::names::{Kind, Name};
 
-impl Structure<'_> {
+impl<B: Builder> Structure<B> {
     pub(super) fn start_tag_in_template(&mut self, tag: Tag) -> Step {
         match tag.name.kind {
-            _ if self.current().in_foreign => Err(ReplayReason::Template.into()),
+            _ if self.current().in_foreign => B::approximate(ReplayReason::Template),
             // After a `col` a browser ignores even `script`. An object can leave a marker behind.
-            Kind::Col | Kind::Object => Err(ReplayReason::Template.into()),
+            Kind::Col | Kind::Object => B::approximate(ReplayReason::Template),
             Kind::Svg => self.push_foreign(tag, Namespace::Svg),
             Kind::Math => self.push_foreign(tag, Namespace::MathML),
             kind if kind.is_void() => Ok(()),
@@ -23,7 +24,10 @@ impl Structure<'_> {
         match name.kind {
             kind if kind.is_void() => Ok(()),
             _ if self.current().is(name) => self.pop(),
-            _ => Err(ReplayReason::Template.into()),
+            _ => {
+                B::approximate(ReplayReason::Template)?;
+                self.pop_from(self.find(|open| open.is(name), |open| open == Kind::Template))
+            }
         }
     }
 }

@@ -8,7 +8,8 @@ use crate::context::Context;
 use crate::http::request::Request;
 use crate::http::response::{Answer, json, set_header};
 use crate::operations::batch::extract_all;
-use crate::readings::typed::{self, Allowance, ExtractRequest, Extracted};
+use crate::readings::Extracted;
+use crate::readings::typed::{self, Allowance, ExtractRequest};
 
 pub(in crate::http) async fn extract(request: &Request<'_>) -> Answer {
     answer(request.cx, &parse(request)?, request.header("if-none-match")).await

@@ -3,9 +3,11 @@
 
 pub(super) mod about;
 pub(super) mod admin;
+pub(super) mod content;
 pub(super) mod discovery;
 pub(super) mod extract;
 pub(super) mod keys;
+pub(super) mod mcp;
 pub(super) mod opensite;
 pub(super) mod packages;
 pub(super) mod secrets;

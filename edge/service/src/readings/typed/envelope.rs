@@ -1,47 +1,18 @@
-//! An extraction's outcome, in its envelope.
+//! What a typed extraction puts in its envelope.
 
 use jiff::Timestamp;
-use sha2::{Digest, Sha256};
 use sitely_api::{
     Entries, Envelope, EnvelopeSite, EnvelopeStatus as Status, ErrorBody, ExtractOptions,
     Pagination, Suspicion, Time, Warning,
 };
-use sitely_fetch::{Failure, FailureKind};
-use sitely_site::{FieldReport, Site, Target};
+use sitely_site::{FieldReport, Target};
 
 use super::page::{ServedPage, Unserved};
 use super::walk::Walk;
-use crate::base::{ApiError, error_body};
-use crate::context::Context;
-
-pub(crate) struct Extracted<'s> {
-    pub(crate) envelope: Envelope,
-    pub(crate) site: Option<&'s Site>,
-    /// Of the data.
-    digest: Option<String>,
-}
-
-fn status_of(kind: FailureKind) -> Status {
-    match kind {
-        FailureKind::NoMatchingSite | FailureKind::NoMatchingPage => Status::NoMatchingSite,
-        FailureKind::Blocked | FailureKind::Captcha => Status::Blocked,
-        FailureKind::ForbiddenByRobots => Status::ForbiddenByRobots,
-        FailureKind::RateLimited | FailureKind::Overloaded => Status::RateLimited,
-        _ => Status::Error,
-    }
-}
+use crate::base::error_body;
+use crate::readings::envelope::{Extracted, status_of};
 
 impl<'s> Extracted<'s> {
-    /// A failure from before there was a page to speak of.
-    pub(crate) fn unmatched(failure: Failure, now: Timestamp) -> Self {
-        Self::new(None, status_of(failure.kind), Some(error_body(failure)), now)
-    }
-
-    /// A batch's entry that could not be served at all.
-    pub(crate) fn refused(error: ApiError, now: Timestamp) -> Self {
-        Self::new(None, Status::Error, Some(error.body), now)
-    }
-
     pub(super) fn failed(target: &Target<'s>, unserved: Unserved, now: Timestamp) -> Self {
         let status =
             if unserved.stale_refused { Status::Error } else { status_of(unserved.failure.kind) };
@@ -105,21 +76,5 @@ impl<'s> Extracted<'s> {
             message: suspicion.message.clone(),
             field: suspicion.field.clone(),
         }));
-    }
-
-    pub(crate) fn count(&self, cx: &Context<'_>) {
-        cx.count(|usage| {
-            usage.cache_hits += i64::from(self.envelope.cached);
-            usage.errors += i64::from(self.envelope.data.is_none());
-        });
-    }
-
-    /// Weak, because it stands for the data: the times and `cached` may differ under one tag.
-    pub(crate) fn etag(&self) -> Option<String> {
-        let Envelope { data, status, explain, pagination, warnings, .. } = &self.envelope;
-        let names: Vec<_> = data.as_ref()?.0.iter().map(|(name, _)| name).collect();
-        let identity = (&self.digest, names, status, explain.is_some(), pagination, warnings.len());
-        let digest = Sha256::digest(serde_json::to_vec(&identity).ok()?);
-        Some(format!("W/\"{}\"", hex::encode(&digest[..12])))
     }
 }

@@ -13,13 +13,12 @@ mod sending;
 mod walk;
 
 pub(crate) use self::allowance::Allowance;
-pub(crate) use self::envelope::Extracted;
 use self::page::Extraction;
 pub(crate) use self::request::ExtractRequest;
 use self::resolve::{resolve, wanted_resources};
 pub(crate) use self::row::{entry as cache_entry, is_private};
 pub(crate) use self::sending::Sending;
-use super::through;
+use super::{Extracted, through};
 use crate::base::ApiError;
 use crate::context::Context;
 

@@ -15,12 +15,9 @@ use sitely_site::{PageData, Resource, Target};
 use super::allowance::Allowance;
 use super::drift::{self, Sample};
 use super::live::{self, Live};
-use super::row::{self, CacheRow, CachedPage, Content, NOT_FOUND_TTL};
+use super::row::{self, CacheRow, CachedPage, Content};
 use crate::context::Context;
-use crate::readings::through::{self, Reading, RowOrigin, Served};
-
-/// D1's 2,000,000, less the row's URLs and its other columns.
-const MAX_ROW_BYTES: usize = 1_950_000;
+use crate::readings::through::{self, MAX_ROW_BYTES, NOT_FOUND_TTL, Reading, RowOrigin, Served};
 
 /// A request, resolved: what all the pages of its walk share.
 pub(super) struct Extraction<'e> {

@@ -1,10 +1,13 @@
 //! A request for typed data, from a query or from a batch's entry.
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 use sitely_api::ExtractOptions;
-use sitely_site::{Params, parse_duration, quoted};
+use sitely_site::{Params, quoted};
 
 use crate::base::{ApiError, input};
+use crate::readings::options::{
+    as_text, invalid_entry, object, params_in, params_of, take_flag, take_list, take_max_age,
+};
 
 pub(crate) struct ExtractRequest {
     pub(super) address: Address,
@@ -39,12 +42,15 @@ impl ExtractRequest {
         Ok(Self { address, options, is_in_batch: false })
     }
 
-    /// An entry's options stand beside its address, or under `options`.
+    /// For an entry that is in no batch.
+    pub(crate) fn alone(self) -> Self {
+        Self { is_in_batch: false, ..self }
+    }
+
     pub(crate) fn from_entry(entry: Value) -> Result<Self, ApiError> {
         let mut entry = object("an entry", Some(entry))?;
         let params = as_text(object("`params`", entry.remove("params"))?)?;
-        let nested = object("`options`", entry.remove("options"))?;
-        let mut rest = as_text(entry.into_iter().chain(nested).collect())?;
+        let mut rest = params_of(entry)?;
         let options = take_options(&mut rest)?;
         let address = match (rest.remove("url"), rest.remove("site"), rest.remove("resource")) {
             (Some(url), None, None) if params.is_empty() => Address::Url(url),
@@ -65,20 +71,7 @@ impl ExtractRequest {
 
 /// Also returns the parameters that are not options.
 fn options_in(query: &str) -> Result<(ExtractOptions, Params), ApiError> {
-    let mut params = Params::new();
-    for (name, value) in url::form_urlencoded::parse(query.as_bytes()) {
-        match params.get_mut(name.as_ref()) {
-            None => drop(params.insert(name.into(), value.into())),
-            Some(earlier) if name == "resources" => earlier.extend([",", &value]),
-            Some(earlier) if *earlier == value => {}
-            Some(_) => {
-                return Err(ApiError::invalid_option(format_args!(
-                    "{} is given twice",
-                    quoted(&name)
-                )));
-            }
-        }
-    }
+    let mut params = params_in(query, "resources")?;
     Ok((take_options(&mut params)?, params))
 }
 
@@ -93,71 +86,19 @@ fn take_options(params: &mut Params) -> Result<ExtractOptions, ApiError> {
         })
     };
     let max_pages = params.remove("maxPages").map(count).transpose()?;
-    let mut flag = |name: &str, default: bool| match params
-        .remove(name)
-        .map(|text| text.trim().to_ascii_lowercase())
-        .as_deref()
-    {
-        None => Ok(default),
-        Some("true" | "1" | "") => Ok(true),
-        Some("false" | "0") => Ok(false),
-        Some(other) => Err(ApiError::invalid_option(format_args!(
-            "`{name}` is true or false, not {}",
-            quoted(other)
-        ))),
-    };
+    let mut flag = |name, default| take_flag(params, name, default);
     let (fresh, accept_stale, explain) =
         (flag("fresh", false)?, flag("acceptStale", true)?, flag("explain", false)?);
     let paginate = flag("paginate", max_pages.is_some())?;
-    let max_age = params.remove("maxAge").map(|text| parse_duration(&text)).transpose();
-    let resources = params.remove("resources").unwrap_or_default();
     Ok(ExtractOptions {
         fresh,
-        max_age: max_age
-            .map_err(|error| ApiError::invalid_option(format_args!("`maxAge`: {error}")))?,
+        max_age: take_max_age(params)?,
         accept_stale,
         locale: params.remove("locale"),
-        resources: resources
-            .split(',')
-            .map(str::trim)
-            .filter(|name| !name.is_empty())
-            .map(String::from)
-            .collect(),
+        resources: take_list(params, "resources"),
         explain,
         paginate,
         max_pages,
         cursor: params.remove("cursor").filter(|cursor| !cursor.is_empty()),
     })
-}
-
-fn object(what: &str, value: Option<Value>) -> Result<Map<String, Value>, ApiError> {
-    match value {
-        None | Some(Value::Null) => Ok(Map::new()),
-        Some(Value::Object(object)) => Ok(object),
-        Some(_) => Err(invalid_entry(format_args!("{what} must be an object"))),
-    }
-}
-
-/// Each value as a query string would have it, so that both ways of asking are read by the same code.
-fn as_text(object: Map<String, Value>) -> Result<Params, ApiError> {
-    let text = |value: &Value| match value {
-        Value::String(text) => Some(text.clone()),
-        Value::Bool(_) | Value::Number(_) => Some(value.to_string()),
-        Value::Array(names) => {
-            Some(names.iter().map(Value::as_str).collect::<Option<Vec<_>>>()?.join(","))
-        }
-        Value::Null | Value::Object(_) => None,
-    };
-    let convert = |(name, value): (String, Value)| match text(&value) {
-        Some(text) => Ok((name, text)),
-        None => Err(invalid_entry(format_args!(
-            "{} must be text, a number, true or false",
-            quoted(&name)
-        ))),
-    };
-    object.into_iter().filter(|(_, value)| !value.is_null()).map(convert).collect()
-}
-
-fn invalid_entry(message: impl std::fmt::Display) -> ApiError {
-    ApiError::bad_request("invalid_entry", message)
 }

@@ -11,9 +11,7 @@ use sitely_kv_adapters::{CacheEntry, Retention};
 use sitely_site::{Page, Target};
 
 use crate::context::Context;
-
-/// How long a 404 or 410 is remembered.
-pub(super) const NOT_FOUND_TTL: Duration = Duration::from_secs(60);
+use crate::readings::through::NOT_FOUND_TTL;
 
 /// What both layers hold, as JSON. Fields may be added; none may change its meaning.
 #[derive(Debug, Clone, Serialize, Deserialize)]

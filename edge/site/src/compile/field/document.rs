@@ -56,6 +56,14 @@ impl DocumentDraft {
         index_in(&mut self.queries, query)
     }
 
+    pub(super) fn ask_base(&mut self) {
+        if self.questions.format == Format::Html {
+            // With `body` as an alternative, the answer is settled as soon as the head is over.
+            self.questions.base_query =
+                self.ask_first("base[href], body", Take::Attribute("href".to_owned()));
+        }
+    }
+
     pub(super) fn ask_first(&mut self, css: &str, take: Take) -> Option<usize> {
         Some(self.ask(Query::first(Selector::parse(css).ok()?, take)))
     }

@@ -7,7 +7,7 @@ mod source;
 mod spec;
 mod step;
 
-use sitely_extract::{Query, Take};
+use sitely_extract::Query;
 
 pub(super) use self::document::DocumentDraft;
 use self::document::index_in;
@@ -374,10 +374,8 @@ impl<'c, 'd> FieldCompiler<'c, 'd> {
             }
             scalar => scalar,
         };
-        if scalar.is_url() && self.document.questions.format == Format::Html {
-            // With `body` as an alternative, the answer is settled as soon as the head is over.
-            self.document.questions.base_query =
-                self.document.ask_first("base[href], body", Take::Attribute("href".to_owned()));
+        if scalar.is_url() {
+            self.document.ask_base();
         }
         Some(scalar)
     }

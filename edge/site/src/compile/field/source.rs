@@ -44,7 +44,7 @@ impl<'d> FieldCompiler<'_, 'd> {
         };
         let notation = notation(spec);
         let keeps_layout = spec.get("take").is_some_and(|take| {
-            matches!(take.value.as_str(), Some("lines" | "html" | "outer_html"))
+            matches!(take.value.as_str(), Some("lines" | "html" | "outer_html" | "markdown"))
         });
         let verbatim = spec.flag("verbatim") || keeps_layout;
         let ((mut input, label), steps) = (input?, steps?);
@@ -90,6 +90,7 @@ impl<'d> FieldCompiler<'_, 'd> {
             ("lines", (Take::Lines, Reading::Taken)),
             ("html", (Take::Html, Reading::Taken)),
             ("outer_html", (Take::OuterHtml, Reading::Taken)),
+            ("markdown", (Take::OuterHtml, Reading::Markdown)),
             ("name", (Take::Name, Reading::Taken)),
             ("rows", (Take::Rows, Reading::Taken)),
             ("pairs", (Take::Pairs, Reading::Taken)),
@@ -108,6 +109,9 @@ impl<'d> FieldCompiler<'_, 'd> {
             (None, None) => (Take::Text, Reading::Taken),
         };
         let selector = selector?;
+        if reading == Reading::Markdown {
+            self.document.ask_base();
+        }
         let label = match &take {
             Take::Attribute(name) => format!("`{name}` of `{selector}`"),
             _ => format!("`{selector}`"),

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 use sitely_extract::{JsonLd, Matches};
+use sitely_prose::markdown_of;
 
 use super::{Absence, Evaluator, Interruption, Item, PageView, Scope, Values, Wait};
 use crate::field::property::flatten;
@@ -35,6 +36,17 @@ impl<'p> Evaluator<'p> {
             Values::of(values)
         };
         Ok(Ok(match input {
+            Input::Item { query, reading: Reading::Markdown } => {
+                self.find_base()?;
+                let mut values = read_matches(scope.matches, *query, Reading::Taken)?;
+                for item in &mut values.items {
+                    let Item::Value(markup) = item else { continue };
+                    let base = self.base.as_ref().unwrap_or(&response.url);
+                    *markup =
+                        Cow::Owned(markdown_of(markup.as_str().unwrap_or_default(), base).into());
+                }
+                values
+            }
             Input::Item { query, reading } => read_matches(scope.matches, *query, *reading)?,
             Input::Page(query) => read_matches(self.page.matches, *query, Reading::Taken)?,
             Input::JsonLd { query, types } => self.json_ld(*query, types),
@@ -196,7 +208,7 @@ fn read_matches(
         Reading::Exists => return whole((!found.is_empty()).into()),
         Reading::Count => return whole(found.len().into()),
         Reading::Element => found.iter().map(|found| Item::Element(&found.children)).collect(),
-        Reading::Taken => found
+        Reading::Taken | Reading::Markdown => found
             .iter()
             .filter(|found| !found.value.is_null())
             // Only a table's rows are a list.

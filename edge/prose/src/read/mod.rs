@@ -1,0 +1,193 @@
+//! From a page's elements to blocks.
+
+mod address;
+mod code;
+mod flow;
+mod marks;
+mod math;
+mod notes;
+mod table;
+
+use std::ops::Range;
+
+use sitely_extract::FlatNode;
+use url::Url;
+
+pub use self::address::link_target;
+use self::flow::{Flow, flattened};
+use self::marks::Marks;
+use self::notes::Notes;
+use crate::block::{Block, Piece, Prose, Span};
+use crate::view::{Role, View};
+
+/// Lists, quotes and tables that are nested deeper than this give only their paragraphs.
+const MAX_NESTING: usize = 12;
+/// CommonMark takes nine digits.
+const MAX_LIST_START: usize = 99_999_999;
+/// A page can repeat a long address, as a base or around many blocks. Past this much, links are only text.
+const MAX_ADDRESS_BYTES: usize = 8 << 20;
+
+/// Reads the nodes that `kept` marks by their index, or else all that are seen. It has to mark their ancestors too.
+pub fn read(view: &View<'_>, base: &Url, kept: Option<&[bool]>) -> Prose {
+    let notes = Notes::find(view, kept);
+    let mut reader = Reader { view, base, kept, notes, address_bytes: 0 };
+    let mut blocks = reader.blocks(view.tree.indices(), &Marks::default());
+    // A footnote belongs to its mark, wherever it stands.
+    reader.kept = None;
+    for (number, note) in (1..).zip(reader.notes.elements()) {
+        let marks = Marks { nesting: 1, in_note: true, ..Marks::default() };
+        let own = reader.blocks(view.tree.node(note).inside(), &marks);
+        let or_dash = || vec![Block::Paragraph(vec![Piece::Text("—".to_owned()).into()])];
+        blocks.push(Block::Note(number, if own.is_empty() { or_dash() } else { own }));
+    }
+    Prose { title: None, blocks }
+}
+
+struct Reader<'r> {
+    view: &'r View<'r>,
+    base: &'r Url,
+    kept: Option<&'r [bool]>,
+    notes: Notes,
+    address_bytes: usize,
+}
+
+/// What becomes of an element's descendants.
+#[derive(PartialEq)]
+enum Descendants {
+    Next,
+    Done,
+}
+
+impl Reader<'_> {
+    fn is_kept(&self, node: FlatNode<'_>) -> bool {
+        self.view.role(node) != Role::Unseen && self.kept.is_none_or(|kept| kept[node.index()])
+    }
+
+    /// It calls itself only for what nests in Markdown too, so a deep page cannot overflow the stack.
+    fn blocks(&mut self, nodes: Range<usize>, outer: &Marks) -> Vec<Block> {
+        let (mut flow, mut marks, mut index) = (Flow::default(), outer.clone(), nodes.start);
+        let mut open: Vec<(usize, Role, Marks)> = Vec::new();
+        while index < nodes.end {
+            while let Some((_, role, before)) = open.pop_if(|(end, ..)| *end <= index) {
+                marks = before;
+                flow.pass(role);
+            }
+            let node = self.view.tree.node(index);
+            let role = self.view.role(node);
+            flow.pass(role);
+            let before = marks.clone();
+            if !self.is_kept(node)
+                || self.notes.is_note(node)
+                || self.enter(node, role, &mut marks, &mut flow) == Descendants::Done
+            {
+                index = node.end();
+            } else {
+                open.push((node.end(), role, before));
+                index += 1;
+            }
+        }
+        flow.finish()
+    }
+
+    fn enter(
+        &mut self,
+        node: FlatNode<'_>,
+        role: Role,
+        marks: &mut Marks,
+        flow: &mut Flow,
+    ) -> Descendants {
+        let may_nest = marks.nesting < MAX_NESTING;
+        match role {
+            Role::Text => {
+                if !self.spend_on(marks.link.as_deref().unwrap_or_default()) {
+                    marks.link = None;
+                }
+                flow.write(&node.text(), marks);
+            }
+            Role::Break => flow.break_line(),
+            Role::Rule => flow.push(Block::Rule),
+            Role::Picture => {
+                if let Some((url, alt)) = address::picture(node, self.base)
+                    && self.spend_on(&url)
+                    && self.spend_on(marks.link.as_deref().unwrap_or_default())
+                {
+                    flow.add(marks.on(Piece::Picture { url, alt }));
+                }
+            }
+            Role::Math => match math::formula(node) {
+                Some((tex, true)) => flow.push(Block::Math(tex)),
+                Some((tex, _)) => flow.add(Piece::Math(tex).into()),
+                None => {}
+            },
+            Role::Link if let Some(number) = self.notes.marked_by(node) => {
+                flow.add(Piece::NoteMark(number).into());
+            }
+            Role::Link if notes::is_anchor_sign(self.view, node, marks.in_note) => {}
+            Role::Superscript | Role::Subscript
+                if let Some(text) = math::raised(self.view, node) =>
+            {
+                flow.write(&text, marks);
+            }
+            Role::Cell if code::is_gutter(node) => {}
+            Role::Pre => {
+                code::block(self.view, node).into_iter().for_each(|block| flow.push(block))
+            }
+            Role::Heading if may_nest => {
+                let level = node.name().bytes().last().map_or(1, |digit| usize::from(digit - b'0'));
+                let inner = Marks { in_heading: true, ..marks.deeper() };
+                flow.push_heading(level, self.blocks(node.inside(), &inner));
+            }
+            Role::Quote if may_nest => {
+                flow.push(Block::Quote(self.blocks(node.inside(), &marks.deeper())));
+            }
+            Role::Item if may_nest => {
+                flow.push_item(marks.list, self.blocks(node.inside(), &marks.deeper()));
+            }
+            // Editors put a list straight into a list, where they mean the item before it.
+            Role::List if may_nest && marks.list.is_some() => {
+                flow.extend_item(self.blocks(node.index()..node.end(), &marks.deeper()));
+            }
+            Role::Table if may_nest && let Some(blocks) = self.table(node, marks) => {
+                blocks.into_iter().for_each(|block| flow.push(block));
+            }
+            _ => {
+                self.mark(node, role, marks);
+                return Descendants::Next;
+            }
+        }
+        Descendants::Done
+    }
+
+    fn mark(&mut self, node: FlatNode<'_>, role: Role, marks: &mut Marks) {
+        match role {
+            Role::Bold | Role::Term => marks.style.bold = true,
+            Role::Italic => marks.style.italic = true,
+            Role::Struck => marks.style.struck = true,
+            Role::Code => marks.is_code = true,
+            Role::Link
+                if marks.in_heading
+                    && node.attribute("href").is_some_and(|href| href.starts_with('#')) => {}
+            Role::Link if self.address_bytes < MAX_ADDRESS_BYTES => {
+                marks.link = link_target(node, self.base).map(|url| url.as_str().into());
+                self.spend_on(marks.link.as_deref().unwrap_or_default());
+            }
+            Role::List => {
+                let start = node.attribute("start").and_then(|start| start.trim().parse().ok());
+                let start = start.unwrap_or(1).min(MAX_LIST_START);
+                marks.list = Some((node.index(), (node.name() == "ol").then_some(start)));
+            }
+            _ => {}
+        }
+    }
+
+    /// Says whether there is still room for addresses.
+    fn spend_on(&mut self, address: &str) -> bool {
+        self.address_bytes += address.len();
+        self.address_bytes < MAX_ADDRESS_BYTES
+    }
+
+    /// An element's content as one line.
+    fn line(&mut self, element: FlatNode<'_>, marks: &Marks) -> Vec<Span> {
+        flattened(self.blocks(element.inside(), &marks.deeper()))
+    }
+}
