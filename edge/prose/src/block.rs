@@ -9,6 +9,8 @@ pub struct Prose {
     pub title: Option<String>,
     /// All the rest.
     pub blocks: Vec<Block>,
+    /// Whether it ends early, at [`MAX_REPEATED_BYTES`](crate::MAX_REPEATED_BYTES).
+    pub is_cut_short: bool,
 }
 
 /// A part of a text that starts on a line of its own. None is empty.

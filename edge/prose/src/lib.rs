@@ -24,9 +24,9 @@ use sitely_extract::{FlatTree, Limits};
 use url::Url;
 
 pub use self::block::{Block, Line, Piece, Prose, Span, Style};
-pub use self::read::{link_target, read};
+pub use self::read::{MAX_REPEATED_BYTES, link_target, read};
 pub use self::view::{Role, View};
-pub use self::write::Chunk;
+pub use self::write::{Chunk, MAX_CHUNKS};
 
 /// All that people see of some markup, as Markdown. Its addresses are relative to `base`.
 pub fn markdown_of(html: &str, base: &Url) -> String {

@@ -173,7 +173,7 @@ fn ornaments<'o>(
     let is_kept = |row: usize| is_content.get(row) == Some(&true) || layout.title == Some(row);
     let content = Totals::of(is_content.iter().map(|own| f32::from(*own)));
     let belongs = move |node: usize, next: usize| {
-        let with_text = view.tree.node(node).ancestors().filter_map(|outer| {
+        let with_text = view.tree.node(node).ancestors().take(24).filter_map(|outer| {
             let index =
                 layout.containers.binary_search_by_key(&outer.index(), |own| own.node).ok()?;
             Some(&layout.containers[index])

@@ -17,6 +17,9 @@ use crate::select::{Selection, kept_nodes};
 
 /// A page with scripts and fewer words than this has only its frame, or a plea to turn them on.
 const MAX_SHELL_WORDS: u32 = 30;
+const MAX_SIGNPOST_WORDS: u32 = 100;
+/// The ids of the elements that frameworks draw into.
+const MOUNTS: [&str; 6] = ["root", "app", "main", "__next", "__nuxt", "___gatsby"];
 
 pub(crate) fn read(
     visit: &Visit,
@@ -25,15 +28,18 @@ pub(crate) fn read(
 ) -> Result<Reading, ContentError> {
     let page = FlatTree::parse(text, request.limits);
     let declaration = Declaration::of(visit, text, &page);
-    if let Some(next) = declaration.refresh {
-        return Err(ContentError::Refresh(Box::new(next)));
-    }
     let fallback = fallback(&page, request.limits);
     let mut view = View::of(fallback.as_ref().unwrap_or(&page));
     for excluded in request.exclude.iter().map(|selector| view.tree.select(selector)) {
         outermost(excluded?).for_each(|element| view.hide(element));
     }
     let layout = Layout::of(&view, &declaration.record);
+    // A page with a text of its own is no mere signpost.
+    if let Some(next) =
+        declaration.refresh.clone().filter(|_| own_words(&layout) < MAX_SIGNPOST_WORDS)
+    {
+        return Err(ContentError::Refresh(Box::new(next)));
+    }
     let selection = Selection::of(&layout, request.model());
     let kept = match (&request.include, request.options.scope) {
         (Some(selector), _) => Some(with_relatives(&view, view.tree.select(selector))?),
@@ -57,8 +63,8 @@ pub(crate) fn read(
     if needs_scripts && content.entities.as_ref().is_none_or(Vec::is_empty) {
         return Err(ContentError::NeedsScripts);
     }
-    formats::write(&prose, request, &mut content);
-    Ok(Reading { content, cut_short: view.tree.cut_short(), needs_scripts })
+    let cut_short = formats::write(&prose, request, &mut content).or(view.tree.cut_short());
+    Ok(Reading { content, cut_short, needs_scripts })
 }
 
 /// A page's layout, and the text of each of its segments.
@@ -128,7 +134,7 @@ pub(super) fn give_title(prose: &mut Prose, title: Option<&str>) {
 
 /// Few words are not enough: there has to be a script, and a place for it to fill or a plea to let it run.
 fn is_shell(view: &View<'_>, layout: &Layout) -> bool {
-    let words: u32 = layout.segments.iter().map(|own| own.length() - own.link_words).sum();
+    let words = own_words(layout);
     let nodes = || view.tree.nodes(view.tree.indices());
     let is_program = |node: FlatNode<'_>| {
         node.name() == "script" && node.attribute("type").is_none_or(|own| !own.contains("json"))
@@ -138,12 +144,23 @@ fn is_shell(view: &View<'_>, layout: &Layout) -> bool {
     }
     let is_mount = |node: FlatNode<'_>| {
         let id = node.attribute("id").unwrap_or_default();
-        let is_named = ["root", "app", "next", "nuxt", "main"].iter().any(|word| id.contains(word))
-            || node.name().ends_with("-root");
-        is_named && view.text(node, 200).split(' ').count() <= 3
+        let is_named = MOUNTS.contains(&&*id)
+            || [&id, node.name()].iter().any(|own| own.ends_with("-root") || own.ends_with("-app"));
+        let is_waiting = |text: &str| {
+            text.is_empty()
+                || text.ends_with('…')
+                || text.ends_with("...")
+                || text.starts_with("Loading")
+        };
+        is_named && is_waiting(&view.text(node, 200))
     };
     let is_plea = || view.text(view.tree.node(0), 1000).to_lowercase().contains("javascript");
-    words == 0
-        || nodes().take(10_000).any(is_mount) && words <= 10
+    words == 0 && layout.segments.len() < 10
+        || nodes().take(2000).any(is_mount) && words <= 10
         || is_plea() && layout.segments.len() <= 3 && layout.title.is_none()
+}
+
+/// Those outside links.
+fn own_words(layout: &Layout) -> u32 {
+    layout.segments.iter().map(|own| own.length() - own.link_words).sum()
 }

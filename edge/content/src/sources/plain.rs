@@ -45,8 +45,8 @@ pub(super) fn from_html(html: &str, base: &Url, request: &Request<'_>) -> Readin
     content.sources.extend(content.title.as_ref().map(|_| ("title", Provenance::Declared)));
     give_title(&mut prose, content.title.as_deref());
     content.links = request.wants(ContentFormat::Links).then(|| formats::links(&view, base));
-    formats::write(&prose, request, &mut content);
-    Reading { content, cut_short: tree.cut_short(), needs_scripts: false }
+    let cut_short = formats::write(&prose, request, &mut content).or(tree.cut_short());
+    Reading { content, cut_short, needs_scripts: false }
 }
 
 /// A blank line ends a paragraph.

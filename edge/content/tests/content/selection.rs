@@ -122,6 +122,11 @@ fn a_page_that_scripts_fill_says_so() {
             Err(ContentError::NeedsScripts)
         );
     }
+    for body in
+        ["<div id=wrapper>Back soon</div>".to_owned(), "<p><a href=/a>A file</a>".repeat(12)]
+    {
+        assert!(outcome(&format!("{body}<script src=count.js></script>")).is_ok(), "{body}");
+    }
     let fallback = format!(
         "<div id=app></div><noscript><article><p>{}</article></noscript><script src=app.js></script>",
         PROSE.join("<p>").repeat(5)

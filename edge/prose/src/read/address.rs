@@ -52,9 +52,9 @@ pub(super) fn picture(image: FlatNode<'_>, base: &Url) -> Option<(String, String
     let sources = || {
         image
             .parent()
-            .filter(|outer| outer.name() == "picture")
+            .filter(|outer| outer.name() == "picture" && outer.inside().len() <= 64)
             .into_iter()
-            .flat_map(|outer| outer.children().take(16))
+            .flat_map(|outer| outer.children())
     };
     let url =
         (LAZY_SOURCES.iter().filter_map(|name| image.attribute(name)).find_map(|own| usable(&own)))
@@ -70,9 +70,10 @@ pub(super) fn picture(image: FlatNode<'_>, base: &Url) -> Option<(String, String
 
 /// The `src` in a `<noscript>` beside the image.
 fn without_scripts(image: FlatNode<'_>) -> Option<Cow<'_, str>> {
-    let siblings = image.parent()?.children().take(16);
-    let fallback =
-        siblings.filter(|own| own.name() == "noscript").flat_map(FlatNode::children).next()?;
+    let siblings = image.parent().filter(|outer| outer.inside().len() <= 16)?.children();
+    let mut fallbacks =
+        siblings.filter(|own| own.name() == "noscript" && own.index().abs_diff(image.index()) <= 3);
+    let fallback = fallbacks.next()?.children().next()?;
     let (_, after) = fallback.raw_text().split_once("<img")?.1.split_once(" src=")?;
     let quote = after.chars().next().filter(|quote| matches!(quote, '"' | '\''))?;
     Some(htmlize::unescape_attribute(after[1..].split(quote).next()?))

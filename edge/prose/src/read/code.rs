@@ -2,15 +2,14 @@
 
 use sitely_extract::FlatNode;
 
-use crate::block::Block;
-use crate::view::{Role, View, is_invisible};
+use crate::view::{Role, View, is_invisible, start_of};
 
 const LANGUAGE_PREFIXES: [&str; 5] =
     ["language-", "lang-", "highlight-source-", "highlight-", "brush:"];
 const NO_LANGUAGE: [&str; 8] =
     ["none", "plain", "plaintext", "default", "undefined", "auto", "container", "wrap"];
 
-pub(super) fn block(view: &View<'_>, pre: FlatNode<'_>) -> Option<Block> {
+pub(super) fn text(view: &View<'_>, pre: FlatNode<'_>) -> String {
     let (mut text, mut index) = (String::new(), pre.inside().start);
     while index < pre.end() {
         let node = view.tree.node(index);
@@ -31,9 +30,9 @@ pub(super) fn block(view: &View<'_>, pre: FlatNode<'_>) -> Option<Block> {
     let text = text
         .replace(|c: char| c.is_whitespace() && !matches!(c, '\n' | '\t'), " ")
         .replace(is_invisible, "");
-    let lines: Vec<_> = text.lines().map(str::trim_end).collect();
-    let text = lines.join("\n").trim_matches('\n').to_owned();
-    (!text.is_empty()).then(|| Block::Code { language: language(pre), text })
+    let mut trimmed = String::with_capacity(text.len());
+    text.lines().for_each(|line| trimmed.extend([line.trim_end(), "\n"]));
+    trimmed.trim_matches('\n').to_owned()
 }
 
 /// A line's number.
@@ -65,22 +64,18 @@ fn has_class(node: FlatNode<'_>, names: &[&str]) -> bool {
 }
 
 /// It is named on the `code` within, on the `pre`, or on a wrapper.
-fn language(pre: FlatNode<'_>) -> String {
+pub(super) fn language(pre: FlatNode<'_>) -> String {
     let code = pre.children().take(4).find(|child| child.name() == "code");
     let named = code.into_iter().chain([pre]).chain(pre.ancestors().take(2)).find_map(|element| {
-        let class = element
-            .attribute("class")
-            .unwrap_or_default()
-            .replace("brush: ", "brush:")
-            .replace("sourceCode ", "lang-");
+        let class =
+            start_of(element, "class").replace("brush: ", "brush:").replace("sourceCode ", "lang-");
         let in_class = class
             .split([' ', ';'])
             .filter_map(|own| LANGUAGE_PREFIXES.iter().find_map(|prefix| own.strip_prefix(prefix)));
         let stated = ["data-language", "data-lang", "lang"]
             .into_iter()
             .take(if element.name() == "pre" { 3 } else { 2 });
-        let stated =
-            stated.filter_map(|name| element.attribute(name)).map(|name| name.to_ascii_lowercase());
+        let stated = stated.map(|name| start_of(element, name).to_ascii_lowercase());
         stated.chain(in_class.map(str::to_ascii_lowercase)).find(|name| is_language(name))
     });
     named.unwrap_or_default()

@@ -16,7 +16,19 @@ pub(super) struct Marks {
     pub(super) in_note: bool,
 }
 
+/// About what one level of nesting indents a line by.
+const INDENT_BYTES: usize = 4;
+
 impl Marks {
+    pub(super) fn indent_bytes(&self) -> usize {
+        self.nesting * INDENT_BYTES
+    }
+
+    /// What Markdown may have to write again for a piece with these marks.
+    pub(super) fn repeated_bytes(&self) -> usize {
+        self.indent_bytes() + self.link.as_deref().map_or(0, str::len)
+    }
+
     pub(super) fn on(&self, piece: Piece) -> Span {
         Span { piece, style: self.style, link: self.link.clone() }
     }

@@ -22,15 +22,16 @@ use crate::view::{Role, View};
 
 /// Lists, quotes and tables that are nested deeper than this give only their paragraphs.
 const MAX_NESTING: usize = 12;
-/// CommonMark takes nine digits.
-const MAX_LIST_START: usize = 99_999_999;
-/// A page can repeat a long address, as a base or around many blocks. Past this much, links are only text.
-const MAX_ADDRESS_BYTES: usize = 8 << 20;
+/// A list's numbers are part of its indent.
+const MAX_LIST_START: usize = 9999;
+/// Markdown repeats an address for each block in a link, and an indent for each line in a list. So that a small page
+/// cannot make a vast one, reading ends when those come to this much.
+pub const MAX_REPEATED_BYTES: usize = 8 << 20;
 
 /// Reads the nodes that `kept` marks by their index, or else all that are seen. It has to mark their ancestors too.
 pub fn read(view: &View<'_>, base: &Url, kept: Option<&[bool]>) -> Prose {
     let notes = Notes::find(view, kept);
-    let mut reader = Reader { view, base, kept, notes, address_bytes: 0 };
+    let mut reader = Reader { view, base, kept, notes, repeated_bytes: 0 };
     let mut blocks = reader.blocks(view.tree.indices(), &Marks::default());
     // A footnote belongs to its mark, wherever it stands.
     reader.kept = None;
@@ -40,7 +41,7 @@ pub fn read(view: &View<'_>, base: &Url, kept: Option<&[bool]>) -> Prose {
         let or_dash = || vec![Block::Paragraph(vec![Piece::Text("—".to_owned()).into()])];
         blocks.push(Block::Note(number, if own.is_empty() { or_dash() } else { own }));
     }
-    Prose { title: None, blocks }
+    Prose { title: None, blocks, is_cut_short: reader.repeated_bytes > MAX_REPEATED_BYTES }
 }
 
 struct Reader<'r> {
@@ -48,7 +49,7 @@ struct Reader<'r> {
     base: &'r Url,
     kept: Option<&'r [bool]>,
     notes: Notes,
-    address_bytes: usize,
+    repeated_bytes: usize,
 }
 
 /// What becomes of an element's descendants.
@@ -67,7 +68,7 @@ impl Reader<'_> {
     fn blocks(&mut self, nodes: Range<usize>, outer: &Marks) -> Vec<Block> {
         let (mut flow, mut marks, mut index) = (Flow::default(), outer.clone(), nodes.start);
         let mut open: Vec<(usize, Role, Marks)> = Vec::new();
-        while index < nodes.end {
+        while index < nodes.end && self.repeated_bytes <= MAX_REPEATED_BYTES {
             while let Some((_, role, before)) = open.pop_if(|(end, ..)| *end <= index) {
                 marks = before;
                 flow.pass(role);
@@ -99,18 +100,15 @@ impl Reader<'_> {
         let may_nest = marks.nesting < MAX_NESTING;
         match role {
             Role::Text => {
-                if !self.spend_on(marks.link.as_deref().unwrap_or_default()) {
-                    marks.link = None;
-                }
+                self.repeated_bytes += usize::from(!node.raw_text().trim_ascii_start().is_empty())
+                    * marks.repeated_bytes();
                 flow.write(&node.text(), marks);
             }
             Role::Break => flow.break_line(),
             Role::Rule => flow.push(Block::Rule),
             Role::Picture => {
-                if let Some((url, alt)) = address::picture(node, self.base)
-                    && self.spend_on(&url)
-                    && self.spend_on(marks.link.as_deref().unwrap_or_default())
-                {
+                if let Some((url, alt)) = address::picture(node, self.base) {
+                    self.repeated_bytes += url.len() + marks.repeated_bytes();
                     flow.add(marks.on(Piece::Picture { url, alt }));
                 }
             }
@@ -130,7 +128,11 @@ impl Reader<'_> {
             }
             Role::Cell if code::is_gutter(node) => {}
             Role::Pre => {
-                code::block(self.view, node).into_iter().for_each(|block| flow.push(block))
+                let (language, text) = (code::language(node), code::text(self.view, node));
+                self.repeated_bytes += text.lines().count() * marks.indent_bytes();
+                if !text.is_empty() && self.repeated_bytes <= MAX_REPEATED_BYTES {
+                    flow.push(Block::Code { language, text });
+                }
             }
             Role::Heading if may_nest => {
                 let level = node.name().bytes().last().map_or(1, |digit| usize::from(digit - b'0'));
@@ -167,10 +169,7 @@ impl Reader<'_> {
             Role::Link
                 if marks.in_heading
                     && node.attribute("href").is_some_and(|href| href.starts_with('#')) => {}
-            Role::Link if self.address_bytes < MAX_ADDRESS_BYTES => {
-                marks.link = link_target(node, self.base).map(|url| url.as_str().into());
-                self.spend_on(marks.link.as_deref().unwrap_or_default());
-            }
+            Role::Link => marks.link = link_target(node, self.base).map(|url| url.as_str().into()),
             Role::List => {
                 let start = node.attribute("start").and_then(|start| start.trim().parse().ok());
                 let start = start.unwrap_or(1).min(MAX_LIST_START);
@@ -178,12 +177,6 @@ impl Reader<'_> {
             }
             _ => {}
         }
-    }
-
-    /// Says whether there is still room for addresses.
-    fn spend_on(&mut self, address: &str) -> bool {
-        self.address_bytes += address.len();
-        self.address_bytes < MAX_ADDRESS_BYTES
     }
 
     /// An element's content as one line.

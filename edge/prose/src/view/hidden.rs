@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use foldhash::HashSet;
 use sitely_extract::{FlatNode, FlatTree};
 
-use super::role::Look;
+use super::role::{Look, start_of};
 use super::style_sheet::{Display, Hidden, display_of};
 
 /// The words in the classes of a panel that is folded away.
@@ -62,7 +62,7 @@ impl<'t> Hiding<'t> {
 
     fn is_shown_later(&self, element: FlatNode<'_>, look: &Look<'_>) -> bool {
         let is_panel = |node: FlatNode<'_>| {
-            let class = node.attribute("class").unwrap_or_default().to_ascii_lowercase();
+            let class = start_of(node, "class").to_ascii_lowercase();
             FOLDED.iter().any(|word| class.contains(word))
         };
         // A page hides all of itself while it loads, and React sends what comes late in a hidden `S:1`.

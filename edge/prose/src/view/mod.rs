@@ -10,6 +10,7 @@ use sitely_extract::{FlatNode, FlatTree};
 
 use self::hidden::Hiding;
 pub use self::role::Role;
+pub(crate) use self::role::start_of;
 
 /// A page as people see it.
 pub struct View<'t> {

@@ -133,3 +133,12 @@ fn is_formula(element: FlatNode<'_>, class: &str) -> bool {
                 [r"\(", r"\[", "$$", r"\begin"].iter().any(|open| text.starts_with(open))
             })
 }
+
+/// An attribute's first bytes, as they are written. Each of an element's many children may ask for it.
+pub(crate) fn start_of<'t>(element: FlatNode<'t>, name: &str) -> &'t str {
+    let value = element
+        .raw_attributes()
+        .find(|(own, _)| own.eq_ignore_ascii_case(name))
+        .map_or("", |(_, value)| value);
+    &value[..value.floor_char_boundary(512)]
+}

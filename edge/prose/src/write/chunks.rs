@@ -1,9 +1,11 @@
 //! The Markdown in pieces, for an index or a model's context.
 
 use super::markdown::Markdown;
-use super::split::halves;
+use super::split::{as_list, halves};
 use crate::block::{Block, Prose};
 
+/// Any further ones are left out.
+pub const MAX_CHUNKS: usize = 20_000;
 /// Every chunk repeats its headings, so they are cut here.
 const MAX_HEADING_BYTES: usize = 200;
 
@@ -26,14 +28,22 @@ impl Prose {
         let (mut length, mut has_body) = (0, false);
         let mut pending: Vec<_> =
             self.blocks.iter().rev().cloned().chain(self.title_block()).collect();
-        while let Some(block) = pending.pop() {
+        while let Some(block) = pending.pop().filter(|_| chunks.len() < MAX_CHUNKS) {
             let text = markdown.blocks([&block], "");
             let own_length = text.chars().count();
             // Headings are not left alone at the end of a chunk, if the block can be cut to fit beside them.
             let room =
                 if has_body || 2 * length > size { size } else { size.saturating_sub(length + 2) };
+            // Each half repeats a table's header, so one that would fill them is given only once.
+            let is_too_wide = |rows: &[_]| {
+                2 * markdown.blocks([&Block::Table(rows.to_vec())], "").chars().count() > size
+            };
+            let cut = || match &block {
+                Block::Table(rows) if is_too_wide(&rows[..1]) => halves(&as_list(rows)),
+                _ => halves(&block),
+            };
             if own_length > room
-                && let Some((first, second)) = halves(&block)
+                && let Some((first, second)) = cut()
             {
                 pending.extend([second, first]);
                 continue;

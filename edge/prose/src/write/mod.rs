@@ -7,7 +7,7 @@ mod markdown;
 mod split;
 mod text;
 
-pub use self::chunks::Chunk;
+pub use self::chunks::{Chunk, MAX_CHUNKS};
 use crate::block::{Block, Piece, Prose};
 
 impl Prose {

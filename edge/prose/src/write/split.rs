@@ -48,14 +48,18 @@ pub(super) fn halves(block: &Block) -> Option<(Block, Block)> {
             let (first, second) = rows.split_at(rows.len().div_ceil(2));
             (Block::Table(first.to_vec()), Block::Table([&rows[..1], second].concat()))
         }
-        // One row that is too long goes on as its cells.
-        Block::Table(rows) => {
-            let cells = rows.iter().flatten().filter(|cell| !cell.is_empty());
-            let items: Vec<_> = cells.map(|cell| vec![Block::Paragraph(cell.clone())]).collect();
-            return halves(&Block::List { start: None, items });
-        }
+        Block::Table(rows) => return halves(&as_list(rows)),
         Block::Math(_) | Block::Rule => return None,
     })
+}
+
+/// A table that cannot be cut by its rows goes on as its cells.
+pub(super) fn as_list(rows: &[Vec<Line>]) -> Block {
+    let cells = rows.iter().flatten().filter(|cell| !cell.is_empty());
+    Block::List {
+        start: None,
+        items: cells.map(|cell| vec![Block::Paragraph(cell.clone())]).collect(),
+    }
 }
 
 fn blocks_halves(blocks: &[Block]) -> Option<(Vec<Block>, Vec<Block>)> {

@@ -71,5 +71,11 @@ fn deep_pages_and_wide_spans_stay_small() {
     let spans = format!("<table>{}", "<tr><td colspan=999 rowspan=999>a<td>b".repeat(2000));
     assert!(prose(&spans).markdown().len() < 10 * spans.len());
     let linked = format!("<a href='/{}'>{}", "a".repeat(4000), "<div>x</div>".repeat(20_000));
-    assert!(prose(&linked).markdown().len() < 10 << 20);
+    let indented = format!("{}<pre>{}", "<ol start=9999><li>".repeat(12), "x\n".repeat(200_000));
+    for prose in [prose(&linked), prose(&indented)] {
+        assert!(prose.is_cut_short && prose.markdown().len() < 10 << 20);
+    }
+    let headed =
+        format!("<table><tr><th>{}<th>b{}", "a ".repeat(2000), "<tr><td>1<td>2".repeat(500));
+    assert!(prose(&headed).chunks(100).len() < 200);
 }

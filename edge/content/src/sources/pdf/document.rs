@@ -1,5 +1,7 @@
 //! From a PDF's pages to paragraphs and headings.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use lopdf::{Document, LoadOptions, decode_text_string};
 use sitely_api::Provenance;
 use url::Url;
@@ -18,7 +20,17 @@ const PARAGRAPH_GAP: f32 = 1.65;
 /// A line that is this many times the usual size is a heading.
 const HEADING_SIZE: f32 = 1.15;
 
+/// The library has not been held to our rule against panics. On Spin one ends only its own request.
 pub(crate) fn read(
+    bytes: &[u8],
+    url: &Url,
+    request: &Request<'_>,
+) -> Result<Reading, ContentError> {
+    let outcome = catch_unwind(AssertUnwindSafe(|| read_text_layer(bytes, url, request)));
+    outcome.unwrap_or_else(|_| Err(ContentError::Unreadable("the PDF is broken".to_owned())))
+}
+
+fn read_text_layer(
     bytes: &[u8],
     url: &Url,
     request: &Request<'_>,

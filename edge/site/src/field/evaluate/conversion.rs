@@ -115,7 +115,7 @@ impl Evaluator<'_> {
         })
     }
 
-    fn charge(&mut self, made: &[Value]) -> Result<(), ReadError> {
+    pub(super) fn charge(&mut self, made: &[Value]) -> Result<(), ReadError> {
         self.made_bytes += made
             .iter()
             .map(|value| size_of::<Value>() + value.as_str().map_or(0, str::len))

@@ -44,6 +44,7 @@ impl<'p> Evaluator<'p> {
                     let base = self.base.as_ref().unwrap_or(&response.url);
                     *markup =
                         Cow::Owned(markdown_of(markup.as_str().unwrap_or_default(), base).into());
+                    self.charge(std::slice::from_ref(markup))?;
                 }
                 values
             }
