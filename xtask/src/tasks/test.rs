@@ -1,6 +1,7 @@
 //! `cargo xtask test`: every check, quickest first.
 
 use std::panic::resume_unwind;
+use std::process::Command;
 use std::thread;
 
 use anyhow::Result;
@@ -24,6 +25,9 @@ const WASM_BUILDS: [&[&str]; 2] = [
     &["--package", "sitely-spin", "--package", "sitely-probe", "--features", "sitely-probe/spin"],
 ];
 
+/// What the names of the tests that need a wasm build start with.
+const WASM_TESTS: [&str; 2] = ["worker::", "spin::"];
+
 pub(crate) fn run() -> Result<()> {
     let toolchain = Toolchain::wasm()?.with_node()?;
     run_to_stdout(command("cargo").args(["fmt", "--all", "--check"]))?;
@@ -36,18 +40,28 @@ pub(crate) fn run() -> Result<()> {
     ]))?;
     // Each of the two leaves a core idle for minutes, and they have separate folders to build in.
     let (native, wasm) = thread::scope(|scope| {
-        let native = scope.spawn(lint_and_build_natively);
+        let native = scope.spawn(lint_and_test_natively);
         let wasm = lint_and_build_for_wasm(&toolchain);
         (native.join().unwrap_or_else(|cause| resume_unwind(cause)), wasm)
     });
-    native.and(wasm)?;
-    run_to_stdout(command("cargo").args(["test", "--workspace", "--no-fail-fast"]))
+    let on_wasm_hosts = wasm.and_then(|()| {
+        WASM_TESTS
+            .into_iter()
+            .try_for_each(|host| run_to_stdout(cargo_test().args(["--tests", "--", host])))
+    });
+    native.and(on_wasm_hosts)
 }
 
-fn lint_and_build_natively() -> Result<()> {
+fn cargo_test() -> Command {
+    let mut test = command("cargo");
+    test.args(["test", "--workspace", "--no-fail-fast"]);
+    test
+}
+
+fn lint_and_test_natively() -> Result<()> {
     let clippy = ["clippy", "--locked", "--workspace", "--all-targets", "--", "-D", "warnings"];
     run_to_stdout(command("cargo").args(clippy))?;
-    run_to_stdout(command("cargo").args(["test", "--workspace", "--no-run"]))
+    run_to_stdout(cargo_test().arg("--").args(WASM_TESTS.iter().flat_map(|host| ["--skip", host])))
 }
 
 fn lint_and_build_for_wasm(toolchain: &Toolchain) -> Result<()> {
@@ -62,14 +76,15 @@ fn lint_and_build_for_wasm(toolchain: &Toolchain) -> Result<()> {
         )?;
     }
     Recipe::PROBE.worker()?;
-    // This builds the Worker as a deploy does, starting from the user's own Rust.
+    Recipe::TESTED_WORKER.worker()?;
+    Recipe::TESTED_SPIN.spin()?;
+    // This builds the Worker as a deploy does, starting from the user's own Rust. It comes last
+    // because it runs `cargo xtask`, which waits for the native build's lock.
     run_to_stdout(
         Toolchain::default()
             .with_node()?
             .wrangler()?
             .args(["deploy", "--dry-run", "--outdir"])
             .arg(target_dir().join("dry-run")),
-    )?;
-    Recipe::TESTED_WORKER.worker()?;
-    Recipe::TESTED_SPIN.spin().map(drop)
+    )
 }
