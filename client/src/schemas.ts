@@ -154,7 +154,7 @@ export interface ContentEnvelope {
   "extractedAt": string;
   "cachedAt"?: string;
   "error"?: Error;
-  /** `truncated` if the page went past a limit, and `needs_javascript` if it has entities but no text. */
+  /** `truncated` past a limit, `needs_javascript` for entities without text, and `no_match` for a selector without effect. */
   "warnings"?: Array<Warning>;
 }
 

@@ -16,6 +16,7 @@ pub const TESTS: crate::Shared = named![
     rows_are_cached_for_one_tenant_alone,
     an_old_row_stands_in_for_a_page_that_fails,
     what_is_not_content_says_why,
+    a_selector_without_effect_is_a_warning,
     a_batch_fails_entry_by_entry,
     files_have_content_too,
     a_page_of_eight_mebibytes_is_read_whole,
@@ -188,6 +189,20 @@ fn what_is_not_content_says_why(service: &Deployment) {
         "image/gif",
     );
     content(service, &at("members"), "").assert_failure("blocked", "blocked", "login");
+}
+
+fn a_selector_without_effect_is_a_warning(service: &Deployment) {
+    let at = |path: &str| format!("https://selectors.content.test/{path}");
+    service.origin.serve(&at("page"), story());
+    service.origin.serve(&at("notes"), Reply::html("Tides").header("content-type", "text/plain"));
+    for (path, options, kind) in [
+        ("page", "&include=.absent", Some("no_match")),
+        ("page", "&include=p", None),
+        ("notes", "&exclude=p", Some("no_match")),
+    ] {
+        let answer = content(service, &at(path), options);
+        assert_eq!(answer.ok()["warnings"][0]["kind"].as_str(), kind, "{path} {options}");
+    }
 }
 
 fn a_batch_fails_entry_by_entry(service: &Deployment) {

@@ -170,7 +170,7 @@ pub struct ContentEnvelope {
     pub cached_at: Option<Time>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<ErrorBody>,
-    /// `truncated` if the page went past a limit, and `needs_javascript` if it has entities but no text.
+    /// `truncated` past a limit, `needs_javascript` for entities without text, and `no_match` for a selector without effect.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<Warning>,
 }

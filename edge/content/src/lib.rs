@@ -29,7 +29,7 @@ mod request;
 mod select;
 mod sources;
 
-pub use self::outcome::{ContentError, Reading};
+pub use self::outcome::{ContentError, ContentWarning, Reading};
 pub use self::reader::Reader;
 pub use self::request::Request;
 

@@ -1,5 +1,6 @@
 //! What comes of reading a response.
 
+use serde::{Deserialize, Serialize};
 use sitely_api::Content;
 use url::Url;
 
@@ -8,10 +9,37 @@ use url::Url;
 pub struct Reading {
     /// In the formats that were asked for.
     pub content: Content,
-    /// Why the end of the page is missing, if it is.
-    pub cut_short: Option<String>,
-    /// Whether the page has no text until its scripts run, though it has something else that was asked for.
-    pub needs_scripts: bool,
+    /// Why it may not be what the caller expects.
+    pub warnings: Vec<ContentWarning>,
+}
+
+/// What a caller should know about content that was read. Cached rows hold these by name.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "camelCase")]
+pub enum ContentWarning {
+    /// The page went past the limit that this names.
+    #[error("the end of the page is left out: {0}")]
+    CutShort(String),
+    /// The page has no text until its scripts run, though it has something else that was asked for.
+    #[error("{}", ContentError::NeedsScripts)]
+    NeedsScripts,
+    /// The content is empty because of `include`.
+    #[error("`include` matches nothing on the page")]
+    NothingIncluded,
+    /// There are selectors, and no markup for them.
+    #[error("`include` and `exclude` were not applied, since the response is not HTML")]
+    NoMarkup,
+}
+
+impl ContentWarning {
+    /// Its name in an envelope.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::CutShort(_) => "truncated",
+            Self::NeedsScripts => "needs_javascript",
+            Self::NothingIncluded | Self::NoMarkup => "no_match",
+        }
+    }
 }
 
 /// Why a response has no content.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use sitely_extract::PageDecoder;
 use sitely_opensite::{Declaration, Visit};
 
-use crate::outcome::{ContentError, Reading};
+use crate::outcome::{ContentError, ContentWarning, Reading};
 use crate::request::Request;
 use crate::sources::{html, pdf, plain};
 
@@ -73,7 +73,9 @@ impl<'r> Reader<'r> {
     /// It has no content, for the reason given.
     pub fn finish(self) -> Result<Reading, ContentError> {
         let Self { visit, request, body } = self;
-        match body {
+        let lacks_markup = !matches!(body, Body::Html(..))
+            && (request.include.is_some() || request.exclude.is_some());
+        let mut reading = match body {
             Body::Unread => Err(ContentError::Empty),
             Body::Html(mut decoder, mut text) => {
                 decoder.decode(&[], true, &mut text);
@@ -87,7 +89,9 @@ impl<'r> Reader<'r> {
                 Err(unsupported(&visit.media_type()))
             }
             Body::Pdf(bytes) => pdf::read(&bytes, visit.final_url(), request),
-        }
+        }?;
+        reading.warnings.extend(lacks_markup.then_some(ContentWarning::NoMarkup));
+        Ok(reading)
     }
 }
 

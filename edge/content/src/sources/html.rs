@@ -11,7 +11,7 @@ use sitely_values::words;
 use super::formats;
 use crate::facts::{self, Page};
 use crate::layout::Layout;
-use crate::outcome::{ContentError, Reading};
+use crate::outcome::{ContentError, ContentWarning, Reading};
 use crate::request::Request;
 use crate::select::{Selection, kept_nodes};
 
@@ -64,7 +64,14 @@ pub(crate) fn read(
         return Err(ContentError::NeedsScripts);
     }
     let cut_short = formats::write(&prose, request, &mut content).or(view.tree.cut_short());
-    Ok(Reading { content, cut_short, needs_scripts })
+    let includes_nothing =
+        request.include.is_some() && kept.is_some_and(|kept| !kept.contains(&true));
+    let warnings = [
+        cut_short.map(ContentWarning::CutShort),
+        needs_scripts.then_some(ContentWarning::NeedsScripts),
+        includes_nothing.then_some(ContentWarning::NothingIncluded),
+    ];
+    Ok(Reading { content, warnings: warnings.into_iter().flatten().collect() })
 }
 
 /// A page's layout, and the text of each of its segments.

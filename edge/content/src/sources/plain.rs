@@ -9,7 +9,7 @@ use url::Url;
 
 use super::formats;
 use super::html::give_title;
-use crate::outcome::{ContentError, Reading};
+use crate::outcome::{ContentError, ContentWarning, Reading};
 use crate::request::Request;
 
 pub(crate) fn read(
@@ -46,7 +46,7 @@ pub(super) fn from_html(html: &str, base: &Url, request: &Request<'_>) -> Readin
     give_title(&mut prose, content.title.as_deref());
     content.links = request.wants(ContentFormat::Links).then(|| formats::links(&view, base));
     let cut_short = formats::write(&prose, request, &mut content).or(tree.cut_short());
-    Reading { content, cut_short, needs_scripts: false }
+    Reading { content, warnings: Vec::from_iter(cut_short.map(ContentWarning::CutShort)) }
 }
 
 /// A blank line ends a paragraph.

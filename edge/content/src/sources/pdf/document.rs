@@ -8,7 +8,7 @@ use url::Url;
 
 use super::font::MAX_STREAM_BYTES;
 use super::lines::{self, Line};
-use crate::outcome::{ContentError, Reading};
+use crate::outcome::{ContentError, ContentWarning, Reading};
 use crate::request::Request;
 use crate::sources::plain::from_html;
 
@@ -75,7 +75,7 @@ fn read_text_layer(
     content.authors = stated(b"Author").map(|author| vec![author]);
     content.sources.retain(|_, _| content.title.is_some());
     content.sources.extend(content.authors.as_ref().map(|_| ("authors", Provenance::Declared)));
-    reading.cut_short = cut_short.or(reading.cut_short);
+    reading.warnings.extend(cut_short.map(ContentWarning::CutShort));
     Ok(reading)
 }
 

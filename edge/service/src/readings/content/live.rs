@@ -76,7 +76,7 @@ async fn read_response(
         ControlFlow::Continue(())
     };
     feed(fetched, |_, _| Ok(()), write).await?;
-    let Reading { mut content, cut_short, needs_scripts } = match reader.and_then(Reader::finish) {
+    let Reading { mut content, warnings } = match reader.and_then(Reader::finish) {
         Err(ContentError::Refresh(next)) => {
             visit.redirects.push(*next);
             return Ok(ControlFlow::Continue(visit));
@@ -104,8 +104,7 @@ async fn read_response(
         data,
         digest: hex::encode(&digest[..16]),
         validators,
-        cut_short,
-        needs_scripts: needs_scripts.then(|| ContentError::NeedsScripts.to_string()),
+        warnings,
         forbidden_uses: signal
             .0
             .iter()

@@ -52,16 +52,11 @@ fn holding<'s>(
     let status = if stale.is_some() { Status::Stale } else { Status::Success };
     let mut extracted = Extracted::bare(status, stale.map(error_body), extracted_at);
     let (envelope, cached) = (&mut extracted.envelope, origin == RowOrigin::Cache);
-    let warning =
-        |kind: &'static str, message: String| Warning { kind, message, field: "data".to_owned() };
-    envelope.warnings.extend(
-        content
-            .cut_short
-            .map(|why| warning("truncated", format!("the end of the page is left out: {why}"))),
-    );
-    envelope
-        .warnings
-        .extend(content.needs_scripts.map(|message| warning("needs_javascript", message)));
+    envelope.warnings.extend(content.warnings.iter().map(|warning| Warning {
+        kind: warning.kind(),
+        message: warning.to_string(),
+        field: "data".to_owned(),
+    }));
     (envelope.url, envelope.data) = (Some(content.url), Some(Entries(content.data)));
     (envelope.cached, envelope.cached_at) = (cached, cached.then_some(Time(extracted_at)));
     extracted.digest = Some(content.digest);

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use sitely_content::ContentWarning;
 use sitely_fetch::{Failure, Validators};
 use sitely_kv_adapters::{CacheEntry, StoreError};
 use url::Url;
@@ -29,8 +30,7 @@ pub(super) struct CachedContent {
     /// Of the data.
     pub(super) digest: String,
     pub(super) validators: Option<Validators>,
-    pub(super) cut_short: Option<String>,
-    pub(super) needs_scripts: Option<String>,
+    pub(super) warnings: Vec<ContentWarning>,
     pub(super) forbidden_uses: Vec<String>,
 }
 
