@@ -29,6 +29,8 @@ mod request;
 mod select;
 mod sources;
 
+pub use sitely_prose::escaped;
+
 pub use self::outcome::{ContentError, ContentWarning, Reading};
 pub use self::reader::Reader;
 pub use self::request::Request;

@@ -57,6 +57,9 @@ pub enum LimitError {
     /// See [`Limits::captured_bytes`].
     #[error("the selectors capture more than the limit of {0} bytes from this page")]
     CapturedBytes(usize),
+    /// A formatting element that is left open is opened again in each later block, with its attributes.
+    #[error("the page's unclosed tags repeat more than the limit of {0} bytes of attributes")]
+    RepeatedAttributes(usize),
 }
 
 /// Running totals against [`Limits`]. Once one is spent, navigation finds no more nodes, so that

@@ -25,11 +25,17 @@ use url::Url;
 
 pub use self::block::{Block, Line, Piece, Prose, Span, Style};
 pub use self::read::{MAX_REPEATED_BYTES, link_target, read};
-pub use self::view::{Role, View};
+pub use self::view::{Role, View, one_line};
 pub use self::write::{Chunk, MAX_CHUNKS};
 
 /// All that people see of some markup, as Markdown. Its addresses are relative to `base`.
 pub fn markdown_of(html: &str, base: &Url) -> String {
     let tree = FlatTree::parse(html, Limits::default());
     read(&View::of(&tree), base, None).markdown()
+}
+
+/// A text as one paragraph of Markdown, in which none of it is markup.
+pub fn escaped(text: &str) -> String {
+    let line = vec![Piece::Text(one_line(text)).into()];
+    Prose { title: None, blocks: vec![Block::Paragraph(line)], is_cut_short: false }.markdown()
 }

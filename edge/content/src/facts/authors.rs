@@ -2,7 +2,7 @@
 
 use sitely_api::Provenance;
 use sitely_extract::FlatNode;
-use sitely_prose::Role;
+use sitely_prose::{Role, one_line};
 
 use super::name::{after_lead, is_lead, is_placeholder, names_in, split};
 use super::page::{Page, names};
@@ -15,6 +15,8 @@ const MARKS: [&str; 7] = ["author", "byline", "autor", "auteur", "writer", "by-l
 /// And those that say that it holds something else of theirs.
 const OTHERS: [&str; 8] = ["photo", "image", "bio", "desc", "date", "follow", "social", "label"];
 const MAX_BYLINE_WORDS: u32 = 30;
+const MAX_AUTHORS: usize = 50;
+const MAX_NAME_BYTES: usize = 200;
 
 pub(super) fn of(page: &Page<'_>, request: &Request<'_>) -> Sourced<Vec<String>> {
     let (stated, shown) = (stated(page), || inferred(request, || shown(page)));
@@ -41,18 +43,18 @@ fn stated(page: &Page<'_>) -> Option<Vec<String>> {
         .declaration
         .authors
         .iter()
-        .chain(cited.take(50).filter(|_| page.declaration.authors.is_empty()))
+        .chain(cited.take(MAX_AUTHORS).filter(|_| page.declaration.authors.is_empty()))
         .chain(first);
     let all = texts
         .flat_map(|text| split(after_lead(text).unwrap_or(text)))
-        .filter(|name| !is_placeholder(name));
-    distinct(all.map(str::to_owned))
+        .filter(|name| name.len() <= MAX_NAME_BYTES && !is_placeholder(name));
+    distinct(all.map(one_line).filter(|name| !name.is_empty()))
 }
 
 fn distinct(names: impl Iterator<Item = String>) -> Option<Vec<String>> {
     let mut all = Vec::new();
     for name in names {
-        if !all.contains(&name) {
+        if all.len() < MAX_AUTHORS && !all.contains(&name) {
             all.push(name);
         }
     }

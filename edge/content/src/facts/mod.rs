@@ -11,6 +11,7 @@ mod provenance;
 mod sku;
 
 use sitely_api::{Content, ContentFormat, PageType, Provenance};
+use sitely_prose::one_line;
 
 pub(crate) use self::page::Page;
 use self::provenance::{credit, declared};
@@ -29,7 +30,8 @@ pub(crate) fn gather(page: &Page<'_>, request: &Request<'_>) -> Content {
         date::of(page, request).filter(|(_, how)| is_written || *how == Provenance::Declared);
 
     content.title = credit(&mut content, "title", page.title(request));
-    content.description = credit(&mut content, "description", declared(record.description.clone()));
+    content.description =
+        credit(&mut content, "description", declared(record.description.as_deref().map(one_line)));
     content.authors = credit(&mut content, "authors", authors);
     content.published_at = credit(&mut content, "publishedAt", date);
     content.language = credit(&mut content, "language", declared(record.language.clone()));

@@ -3,7 +3,7 @@
 use sitely_api::PageType;
 use sitely_extract::{FlatNode, FlatTree};
 use sitely_opensite::{Declaration, Kind};
-use sitely_prose::View;
+use sitely_prose::{View, one_line};
 use sitely_values::words;
 
 use super::provenance::{Sourced, declared, inferred};
@@ -39,21 +39,27 @@ impl<'p> Page<'p> {
             .into_iter()
             .find(|(_, end)| self.is_site(end))
             .map_or(title.as_str(), |(rest, _)| rest);
-        let heading = self
-            .layout
-            .title
-            .map(|row| &self.layout.segments[row])
-            .filter(|own| own.within.has(Part::Heading));
         let first = || self.layout.segments.iter().find(|own| own.within.has(Part::H1));
-        let shown = |own: &Segment| {
-            Some(self.text(own).trim_end_matches([' ', '¶', '#']).to_owned())
-                .filter(|text| !text.is_empty())
-        };
-        match heading.and_then(shown) {
+        match self.heading() {
             Some(shown) if words(stated).starts_with(&words(&shown)) => declared(Some(shown)),
-            _ if !stated.is_empty() => declared(Some(stated.to_owned())),
-            _ => inferred(request, || first().and_then(shown)),
+            _ if !stated.is_empty() => declared(Some(one_line(stated))),
+            _ => inferred(request, || self.heading_text(first()?)),
         }
+    }
+
+    /// The heading that the content stands under, if it says what the title does not.
+    pub(crate) fn heading_unlike(&self, title: &str) -> Option<String> {
+        self.heading().filter(|own| !words(title).contains(&words(own)) && !self.is_site(own))
+    }
+
+    fn heading(&self) -> Option<String> {
+        let segment = &self.layout.segments[self.layout.title?];
+        self.heading_text(segment).filter(|_| segment.within.has(Part::Heading))
+    }
+
+    fn heading_text(&self, segment: &Segment) -> Option<String> {
+        Some(self.text(segment).trim_end_matches([' ', '¶', '#']).to_owned())
+            .filter(|text| !text.is_empty())
     }
 
     pub(super) fn page_type(&self, request: &Request<'_>) -> Sourced<PageType> {

@@ -55,7 +55,8 @@ pub(crate) fn read(
     };
     let mut content = facts::gather(&all, request);
     let mut prose = sitely_prose::read(&view, &declaration.base, kept.as_deref());
-    give_title(&mut prose, content.title.as_deref());
+    let heading = all.heading_unlike(content.title.as_deref().unwrap_or_default());
+    give_title(&mut prose, heading.as_deref().or(content.title.as_deref()));
     content.links =
         request.wants(ContentFormat::Links).then(|| formats::links(&view, &declaration.base));
 
@@ -131,8 +132,11 @@ fn with_relatives(
 /// The title takes the place of the heading that shows it.
 pub(super) fn give_title(prose: &mut Prose, title: Option<&str>) {
     let own = title.map(words);
-    let shows_it =
-        |block: &Block| matches!(block, Block::Heading(..)) && Some(words(&block.text())) == own;
+    let shows_it = |block: &Block| match block {
+        Block::Heading(1, _) => Some(words(&block.text())) == own,
+        Block::Heading(..) => Some(block.text().as_str()) == title,
+        _ => false,
+    };
     if let Some(index) = prose.blocks.iter().position(shows_it) {
         prose.blocks.remove(index);
     }

@@ -117,3 +117,12 @@ fn only_the_pages_own_entities_count() {
         content["entities"].as_array().unwrap().iter().map(|entity| &entity["@type"]).collect();
     assert_eq!(types, ["Recipe", "VideoObject"]);
 }
+
+#[test]
+fn authors_are_at_most_fifty() {
+    let names: Vec<_> = ('a'..='z')
+        .flat_map(|one| ('a'..='z').map(move |other| format!("Ann B{one}{other}")))
+        .collect();
+    let head = format!("<meta name=citation_author content='{}'>", names.join(", "));
+    assert_eq!(read(&article(&head, ""))["authors"], json!(names[..50]));
+}

@@ -33,6 +33,16 @@ fn an_article_is_its_title_and_its_body() {
 }
 
 #[test]
+fn a_heading_is_not_lost_to_the_title() {
+    let main = format!("<h1>Installing on Windows</h1><p>{}", PROSE.join("<p>"));
+    let content = read(&page("<title>Acme handbook</title>", &main));
+    assert_eq!(content["title"], "Acme handbook");
+    assert_eq!(content["markdown"], format!("# Installing on Windows\n\n{}", PROSE.join("\n\n")));
+    let main = format!("<h1>Array</h1><p>{}<h2>Array()</h2><p>{}", PROSE[0], PROSE[1]);
+    assert_content(&page("<title>Array</title>", &main), &["# Array\n", "## Array()"], &[]);
+}
+
+#[test]
 fn an_article_goes_without_its_comments() {
     let comment = "<li class=comment><b class=comment-author>Ann</b><p>I have lived on the quay for thirty years, and nobody asked us about any of this.</p><a href=#reply>Reply</a>";
     let comments = format!(

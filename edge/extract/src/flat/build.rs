@@ -10,6 +10,9 @@ use crate::{LimitError, Limits};
 /// Real pages have about one node to this many bytes, at their densest.
 const BYTES_PER_NODE: usize = 48;
 
+/// How far the attributes of all elements may exceed the page itself.
+const MAX_REPEATED_BYTES: usize = 8 << 20;
+
 pub(super) enum Content {
     Element { name: Name, is_html: bool, attributes: Attributes },
     Text { range: Range<usize>, is_raw: bool },
@@ -36,6 +39,7 @@ pub(super) struct FlatBuilder<'s> {
     open_anchor: Option<u32>,
     quirks: Option<QuirksMode>,
     max_nodes: usize,
+    attribute_bytes: usize,
 }
 
 impl<'s> FlatBuilder<'s> {
@@ -104,6 +108,10 @@ impl Builder for FlatBuilder<'_> {
 
     fn open(&mut self, Element { name, is_html, attributes }: Element) -> Step {
         let attributes = attributes.unwrap_or_default();
+        self.attribute_bytes += attributes.bytes();
+        if self.attribute_bytes > self.source.len() + MAX_REPEATED_BYTES {
+            return Err(LimitError::RepeatedAttributes(MAX_REPEATED_BYTES).into());
+        }
         let index = self.append(Content::Element { name, is_html, attributes })?;
         // A browser ends a link at the next one. Left in place, it would make a link of the whole page.
         if name.is_anchor()

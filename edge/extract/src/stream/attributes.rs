@@ -60,6 +60,10 @@ impl Attributes {
         })
     }
 
+    pub(crate) fn bytes(&self) -> usize {
+        self.spans().iter().map(|span| span.name.len() + span.value.len()).sum()
+    }
+
     /// As they are written, with any that are repeated.
     pub(crate) fn raw<'s>(&self, source: &'s str) -> impl Iterator<Item = (&'s str, &'s str)> {
         self.spans().iter().map(move |span| (slice(source, &span.name), slice(source, &span.value)))

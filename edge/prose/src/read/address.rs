@@ -23,9 +23,12 @@ const LAZY_SOURCES: [&str; 8] = [
     "data-image",
 ];
 const SETS: [&str; 3] = ["data-srcset", "data-lazy-srcset", "srcset"];
-/// What they name the file that stands in for it.
-const PLACEHOLDERS: [&str; 8] =
-    ["placeholder", "blank.", "spacer.", "transparent.", "pixel.", "1x1.", "lazy.", "loading."];
+/// The words in the name of the file that stands in for it, and those that may stand beside them.
+#[rustfmt::skip]
+const PLACEHOLDERS: [&str; 12] = [
+    "blank", "spacer", "transparent", "trans", "pixel", "1x1", "lazy", "lazyload", "loading", "loader", "spinner", "empty",
+];
+const FILLERS: [&str; 8] = ["img", "image", "ajax", "default", "grey", "gray", "white", "px"];
 
 /// The absolute address that a link leads to, unless following it would run something.
 pub fn link_target(link: FlatNode<'_>, base: &Url) -> Option<Url> {
@@ -39,9 +42,8 @@ pub(super) fn picture(image: FlatNode<'_>, base: &Url) -> Option<(String, String
         |side: &str| image.attribute(side).is_some_and(|pixels| matches!(&*pixels, "0" | "1"));
     let usable = |address: &str| {
         let name = address.split('?').next()?.rsplit('/').next()?.to_ascii_lowercase();
-        let is_real = !address.trim().is_empty()
-            && !address.contains('{')
-            && !PLACEHOLDERS.iter().any(|word| name.contains(word));
+        let is_real =
+            !address.trim().is_empty() && !address.contains('{') && !is_placeholder(&name);
         absolute(address, base).filter(|url| is_real && matches!(url.scheme(), "http" | "https"))
     };
     let from_set = |element: FlatNode<'_>| {
@@ -56,16 +58,24 @@ pub(super) fn picture(image: FlatNode<'_>, base: &Url) -> Option<(String, String
             .into_iter()
             .flat_map(|outer| outer.children())
     };
-    let url =
-        (LAZY_SOURCES.iter().filter_map(|name| image.attribute(name)).find_map(|own| usable(&own)))
-            .or_else(|| from_set(image))
-            .or_else(|| {
-                usable(&image.attribute("src")?).filter(|_| !is_tiny("width") && !is_tiny("height"))
-            })
-            .or_else(|| sources().find_map(from_set))
-            .or_else(|| usable(&without_scripts(image)?))?;
+    // Some of those attributes hold only a flag or an id.
+    let lazy = LAZY_SOURCES.iter().filter_map(|name| image.attribute(name));
+    let url = (lazy.filter(|own| own.contains(['/', '.'])).find_map(|own| usable(&own)))
+        .or_else(|| from_set(image))
+        .or_else(|| {
+            usable(&image.attribute("src")?).filter(|_| !is_tiny("width") && !is_tiny("height"))
+        })
+        .or_else(|| sources().find_map(from_set))
+        .or_else(|| usable(&without_scripts(image)?))?;
     let alt = image.attribute("alt").unwrap_or_default();
     Some((url.into(), one_line(&alt[..alt.floor_char_boundary(MAX_ALT_BYTES)])))
+}
+
+fn is_placeholder(file: &str) -> bool {
+    let words = || file.rsplit_once('.').map_or(file, |(stem, _)| stem).split(['-', '_', '.']);
+    file.contains("placeholder")
+        || words().any(|word| PLACEHOLDERS.contains(&word))
+            && words().all(|word| PLACEHOLDERS.contains(&word) || FILLERS.contains(&word))
 }
 
 /// The `src` in a `<noscript>` beside the image.

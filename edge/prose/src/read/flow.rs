@@ -24,6 +24,8 @@ pub(super) struct Flow {
     gap: Gap,
     /// The list element that the last block is of, if that is a list.
     list: Option<usize>,
+    /// The list element that the last item was of, and that item's number.
+    last_item: Option<(usize, usize)>,
 }
 
 impl Flow {
@@ -65,6 +67,10 @@ impl Flow {
         append(&mut self.line, span);
     }
 
+    pub(super) fn add_formula(&mut self, tex: String, is_displayed: bool) {
+        if is_displayed { self.push(Block::Math(tex)) } else { self.add(Piece::Math(tex).into()) }
+    }
+
     /// Two in a row end the paragraph.
     pub(super) fn break_line(&mut self) {
         if self.gap == Gap::Break { self.end_paragraph() } else { self.gap = Gap::Break }
@@ -98,15 +104,30 @@ impl Flow {
         rest.into_iter().for_each(|block| self.push(block));
     }
 
-    /// An item with a heading is a card or a post, which the list only lays out.
-    pub(super) fn push_item(&mut self, list: Option<(usize, Option<usize>)>, blocks: Vec<Block>) {
-        let (element, start) = list.unwrap_or_default();
-        if blocks.iter().any(|block| matches!(block, Block::Heading(..))) || blocks.is_empty() {
+    pub(super) fn push_item(
+        &mut self,
+        list: Option<(usize, Option<usize>)>,
+        stated_number: Option<usize>,
+        blocks: Vec<Block>,
+    ) {
+        if blocks.is_empty() {
+            return;
+        }
+        let (element, first) = list.unwrap_or_default();
+        let next = self.last_item.filter(|(of, _)| *of == element).map(|(_, last)| last + 1);
+        let number = first.map(|first| stated_number.or(next).unwrap_or(first));
+        self.last_item = number.map(|number| (element, number));
+        // An item with a heading is a card or a post, which the list only lays out.
+        if blocks.iter().any(|block| matches!(block, Block::Heading(..))) {
             return blocks.into_iter().for_each(|block| self.push(block));
         }
         match self.blocks.last_mut() {
-            Some(Block::List { items, .. }) if self.list == Some(element) => items.push(blocks),
-            _ => self.push(Block::List { start, items: vec![blocks] }),
+            Some(Block::List { start, items })
+                if self.list == Some(element) && start.map(|own| own + items.len()) == number =>
+            {
+                items.push(blocks)
+            }
+            _ => self.push(Block::List { start: number, items: vec![blocks] }),
         }
         self.list = Some(element);
     }

@@ -25,6 +25,7 @@ pub(super) fn formula(element: FlatNode<'_>) -> Option<(String, bool)> {
         (r"\(", r"\)"),
         (r"\[", r"\]"),
         ("$$", "$$"),
+        ("$", "$"),
         (r"{\displaystyle ", "}"),
         (r"{\textstyle ", "}"),
     ];
@@ -42,7 +43,7 @@ pub(super) fn formula(element: FlatNode<'_>) -> Option<(String, bool)> {
 }
 
 /// The same formula, without what a reader of plain CommonMark would take for markup, and with its braces paired.
-fn harmless(tex: &str) -> String {
+pub(super) fn harmless(tex: &str) -> String {
     let (mut safe, mut depth, mut chars) = (String::new(), 0_usize, tex.chars());
     while let Some(c) = chars.next() {
         match c {
@@ -52,7 +53,6 @@ fn harmless(tex: &str) -> String {
                 Some(escaped) => safe.extend([c, escaped]),
             },
             '<' => safe.push_str(r"\lt "),
-            '|' => safe.push_str(r"\vert "),
             '`' => safe.push('\''),
             '$' => {}
             '}' if depth == 0 => {}
@@ -101,14 +101,27 @@ fn group(tex: &str) -> String {
     if tex.chars().count() == 1 { tex.to_owned() } else { format!("{{{tex}}}") }
 }
 
-/// A number in `<sup>` or `<sub>`, in the characters for that. Run on, 10<sup>3</sup> would read as 103.
+/// An exponent or an index, in the characters for that or else after `^` or `_`. Run on, 10<sup>3</sup> would
+/// read as 103.
 pub(super) fn raised(view: &View<'_>, element: FlatNode<'_>) -> Option<String> {
-    let forms = if view.role(element) == Role::Superscript {
-        "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻"
-    } else {
-        "₀₁₂₃₄₅₆₇₈₉₊₋₋"
+    let is_plain = |node: FlatNode<'_>| {
+        matches!(view.role(node), Role::Text | Role::Inline | Role::Bold | Role::Italic)
     };
-    let text = element.children().next().filter(|_| element.inside().len() == 1)?.text();
+    let is_short = element.inside().len() <= 6 && element.descendants().all(is_plain);
+    let text = is_short.then(|| text_of(element)).filter(|text| (1..=24).contains(&text.len()))?;
+    let (forms, sign) = if view.role(element) == Role::Superscript {
+        ("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻", '^')
+    } else {
+        ("₀₁₂₃₄₅₆₇₈₉₊₋₋", '_')
+    };
     let raise = |c: char| forms.chars().nth("0123456789+-−".chars().position(|own| own == c)?);
-    text.chars().map(raise).collect::<Option<String>>().filter(|raised| !raised.is_empty())
+    let is_term = !text.starts_with('.')
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || "+-−./=".contains(c))
+        && !text.chars().all(char::is_alphabetic);
+    // The others end an ordinal: 2e, 1o, 1a.
+    let is_variable = text.len() == 1
+        && text.starts_with(|c: char| c.is_ascii_alphabetic() && !matches!(c, 'e' | 'o' | 'a'));
+    (text.chars().map(raise).collect::<Option<String>>())
+        .or_else(|| is_variable.then(|| format!("{sign}{text}")))
+        .or_else(|| is_term.then(|| format!("{sign}({text})")))
 }

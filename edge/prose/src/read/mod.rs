@@ -1,6 +1,7 @@
 //! From a page's elements to blocks.
 
 mod address;
+mod bare_tex;
 mod code;
 mod flow;
 mod marks;
@@ -14,6 +15,7 @@ use sitely_extract::FlatNode;
 use url::Url;
 
 pub use self::address::link_target;
+use self::bare_tex::BareTex;
 use self::flow::{Flow, flattened};
 use self::marks::Marks;
 use self::notes::Notes;
@@ -24,6 +26,8 @@ use crate::view::{Role, View};
 const MAX_NESTING: usize = 12;
 /// A list's numbers are part of its indent.
 const MAX_LIST_START: usize = 9999;
+/// What a formula in a text counts towards the limit below, since the limit on nodes does not count it.
+const FORMULA_BYTES: usize = 128;
 /// Markdown repeats an address for each block in a link, and an indent for each line in a list. So that a small page
 /// cannot make a vast one, reading ends when those come to this much.
 pub const MAX_REPEATED_BYTES: usize = 8 << 20;
@@ -31,7 +35,8 @@ pub const MAX_REPEATED_BYTES: usize = 8 << 20;
 /// Reads the nodes that `kept` marks by their index, or else all that are seen. It has to mark their ancestors too.
 pub fn read(view: &View<'_>, base: &Url, kept: Option<&[bool]>) -> Prose {
     let notes = Notes::find(view, kept);
-    let mut reader = Reader { view, base, kept, notes, repeated_bytes: 0 };
+    let mut reader =
+        Reader { view, base, kept, notes, bare_tex: BareTex::default(), repeated_bytes: 0 };
     let mut blocks = reader.blocks(view.tree.indices(), &Marks::default());
     // A footnote belongs to its mark, wherever it stands.
     reader.kept = None;
@@ -49,6 +54,7 @@ struct Reader<'r> {
     base: &'r Url,
     kept: Option<&'r [bool]>,
     notes: Notes,
+    bare_tex: BareTex,
     repeated_bytes: usize,
 }
 
@@ -102,7 +108,7 @@ impl Reader<'_> {
             Role::Text => {
                 self.repeated_bytes += usize::from(!node.raw_text().trim_ascii_start().is_empty())
                     * marks.repeated_bytes();
-                flow.write(&node.text(), marks);
+                self.write(&node.text(), marks, flow);
             }
             Role::Break => flow.break_line(),
             Role::Rule => flow.push(Block::Rule),
@@ -112,11 +118,11 @@ impl Reader<'_> {
                     flow.add(marks.on(Piece::Picture { url, alt }));
                 }
             }
-            Role::Math => match math::formula(node) {
-                Some((tex, true)) => flow.push(Block::Math(tex)),
-                Some((tex, _)) => flow.add(Piece::Math(tex).into()),
-                None => {}
-            },
+            Role::Math => {
+                if let Some((tex, is_displayed)) = math::formula(node) {
+                    flow.add_formula(tex, is_displayed);
+                }
+            }
             Role::Link if let Some(number) = self.notes.marked_by(node) => {
                 flow.add(Piece::NoteMark(number).into());
             }
@@ -143,7 +149,11 @@ impl Reader<'_> {
                 flow.push(Block::Quote(self.blocks(node.inside(), &marks.deeper())));
             }
             Role::Item if may_nest => {
-                flow.push_item(marks.list, self.blocks(node.inside(), &marks.deeper()));
+                flow.push_item(
+                    marks.list,
+                    number(node, "value"),
+                    self.blocks(node.inside(), &marks.deeper()),
+                );
             }
             // Editors put a list straight into a list, where they mean the item before it.
             Role::List if may_nest && marks.list.is_some() => {
@@ -160,6 +170,19 @@ impl Reader<'_> {
         Descendants::Done
     }
 
+    fn write(&mut self, mut text: &str, marks: &Marks, flow: &mut Flow) {
+        while !marks.is_code
+            && self.repeated_bytes <= MAX_REPEATED_BYTES
+            && let Some(found) = self.bare_tex.find(text, self.view.tree)
+        {
+            self.repeated_bytes += marks.repeated_bytes() + FORMULA_BYTES;
+            flow.write(found.before, marks);
+            flow.add_formula(found.tex, found.is_displayed);
+            text = found.after;
+        }
+        flow.write(text, marks);
+    }
+
     fn mark(&mut self, node: FlatNode<'_>, role: Role, marks: &mut Marks) {
         match role {
             Role::Bold | Role::Term => marks.style.bold = true,
@@ -171,8 +194,7 @@ impl Reader<'_> {
                     && node.attribute("href").is_some_and(|href| href.starts_with('#')) => {}
             Role::Link => marks.link = link_target(node, self.base).map(|url| url.as_str().into()),
             Role::List => {
-                let start = node.attribute("start").and_then(|start| start.trim().parse().ok());
-                let start = start.unwrap_or(1).min(MAX_LIST_START);
+                let start = number(node, "start").unwrap_or(1);
                 marks.list = Some((node.index(), (node.name() == "ol").then_some(start)));
             }
             _ => {}
@@ -183,4 +205,9 @@ impl Reader<'_> {
     fn line(&mut self, element: FlatNode<'_>, marks: &Marks) -> Vec<Span> {
         flattened(self.blocks(element.inside(), &marks.deeper()))
     }
+}
+
+/// The number that a list or an item states.
+fn number(element: FlatNode<'_>, attribute: &str) -> Option<usize> {
+    Some(element.attribute(attribute)?.trim().parse::<usize>().ok()?.min(MAX_LIST_START))
 }

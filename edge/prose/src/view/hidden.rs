@@ -5,12 +5,14 @@ use std::cell::OnceCell;
 use foldhash::HashSet;
 use sitely_extract::{FlatNode, FlatTree};
 
-use super::role::{Look, start_of};
+use super::role::{Look, Role, start_of};
 use super::style_sheet::{Display, Hidden, display_of};
 
 /// The words in the classes of a panel that is folded away.
 const FOLDED: [&str; 8] =
     ["accordion", "collaps", "tab-", "tabs", "faq", "answer", "spoiler", "expand"];
+
+const MAX_SEARCHED_NODES: usize = 2000;
 
 pub(super) struct Hiding<'t> {
     tree: &'t FlatTree<'t>,
@@ -33,29 +35,22 @@ impl<'t> Hiding<'t> {
     }
 
     pub(super) fn hides(&self, element: FlatNode<'_>, look: &Look<'_>) -> bool {
-        let is_hidden = match display_of(look.style) {
-            Display::Hidden => true,
-            // An animation starts from nothing, and a script then fades it in.
-            Display::Transparent => {
-                !look.style.contains("trans")
-                    && !element.raw_attributes().any(|(name, _)| name.starts_with("data-"))
-            }
-            // That also closes the gaps between its children, which then have sizes of their own.
-            Display::Sizeless => {
-                element.children().any(|child| !child.raw_text().trim().is_empty())
-            }
-            Display::Shown => false,
-            Display::Unstated => {
-                look.hidden.is_some_and(|value| value != "until-found")
-                    || self.by_style_sheets.has_id(look.id)
-                    || self.has_hiding_class(look.class)
-            }
-        };
+        let (is_displayed, is_visible) =
+            (|| look.style.contains("display"), || look.style.contains("visibility"));
+        let is_hidden = is_hidden_by_own_style(element, look.style)
+            || look.hidden.is_some_and(|value| value != "until-found") && !is_displayed()
+            || (self.by_style_sheets.has_id(look.id) || self.has_hiding_class(look.class))
+                && (!is_displayed() && !is_visible()
+                    || look.class.split_ascii_whitespace().any(is_for_screen_readers));
         is_hidden && !self.is_shown_later(element, look)
     }
 
     fn has_hiding_class(&self, classes: &str) -> bool {
-        let hides = |class: &str| is_hiding_utility(class) || self.by_style_sheets.has_class(class);
+        let hides = |class: &str| {
+            is_hiding_utility(class)
+                || is_for_screen_readers(class)
+                || self.by_style_sheets.has_class(class)
+        };
         classes.split_ascii_whitespace().any(hides)
             && !classes.split_ascii_whitespace().any(is_shown_when_wide)
     }
@@ -67,7 +62,7 @@ impl<'t> Hiding<'t> {
         };
         // A page hides all of itself while it loads, and React sends what comes late in a hidden `S:1`.
         matches!(element.name(), "html" | "body" | "main")
-            || element.descendants().take(2000).any(|node| node.name() == "main")
+            || element.descendants().take(MAX_SEARCHED_NODES).any(|node| node.name() == "main")
             || look.id.starts_with("S:")
             || element.attribute("role").is_some_and(|role| matches!(&*role, "tabpanel" | "region"))
             || is_panel(element)
@@ -84,14 +79,45 @@ impl<'t> Hiding<'t> {
     }
 }
 
-/// The names that CSS frameworks share for "not displayed", and for "only for screen readers".
-#[rustfmt::skip]
+fn is_hidden_by_own_style(element: FlatNode<'_>, style: &str) -> bool {
+    let (within, is_text) = (
+        || element.descendants().take(MAX_SEARCHED_NODES),
+        |node: FlatNode<'_>| !node.raw_text().trim().is_empty(),
+    );
+    match display_of(style) {
+        Display::Usual => false,
+        Display::Hidden => true,
+        // An animation starts from nothing, and a script then fades it in.
+        Display::Transparent => {
+            !style.contains("trans")
+                && !element.raw_attributes().any(|(name, _)| name.starts_with("data-"))
+        }
+        // Pictures have that style, so that their alternative text does not show while they load.
+        Display::Inkless => within().any(is_text),
+        // That also closes the gaps between its children, which then have sizes of their own.
+        Display::Sizeless => {
+            let inherits = |node: FlatNode<'_>| {
+                !Role::of_name(node.name()).is_block() && node.raw_attributes().next().is_none()
+            };
+            element.children().any(is_text) || within().all(inherits) && within().any(is_text)
+        }
+    }
+}
+
+/// The names that CSS frameworks share for "not displayed".
 fn is_hiding_utility(class: &str) -> bool {
     matches!(
         class,
-        "hidden" | "hide" | "d-none" | "is-hidden" | "u-hidden" | "invisible" | "sr-only" | "visually-hidden"
-            | "visuallyhidden" | "u-visually-hidden" | "screen-reader-text" | "screen-reader-only"
-            | "element-invisible" | "show-for-sr" | "offscreen" | "MathJax_Preview"
+        "hidden" | "hide" | "d-none" | "is-hidden" | "u-hidden" | "invisible" | "MathJax_Preview"
+    )
+}
+
+#[rustfmt::skip]
+fn is_for_screen_readers(class: &str) -> bool {
+    matches!(
+        class,
+        "sr-only" | "visually-hidden" | "visuallyhidden" | "u-visually-hidden" | "screen-reader-text"
+            | "screen-reader-only" | "element-invisible" | "show-for-sr" | "offscreen"
     )
 }
 

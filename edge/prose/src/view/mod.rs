@@ -88,7 +88,8 @@ pub(crate) fn is_invisible(c: char) -> bool {
         )
 }
 
-pub(crate) fn one_line(text: &str) -> String {
+/// A text with its white space collapsed, and without invisible characters.
+pub fn one_line(text: &str) -> String {
     let words: Vec<_> = text.split_whitespace().collect();
     words.join(" ").replace(is_invisible, "").trim().to_owned()
 }

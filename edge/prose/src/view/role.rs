@@ -130,7 +130,7 @@ fn is_formula(element: FlatNode<'_>, class: &str) -> bool {
         && !element.descendants().take(2000).any(|node| node.name() == "p")
         || element.inside().len() == 1
             && first_text.is_some_and(|text| {
-                [r"\(", r"\[", "$$", r"\begin"].iter().any(|open| text.starts_with(open))
+                [r"\(", r"\[", "$", r"\begin"].iter().any(|open| text.starts_with(open))
             })
 }
 

@@ -1,6 +1,7 @@
 //! The little of CSS that says whether an element is seen. Only a page's own `<style>` is at hand, and of
 //! that only the rules for one class or one id are certain.
 
+use std::cell::LazyCell;
 use std::sync::LazyLock;
 
 use foldhash::HashSet;
@@ -9,9 +10,10 @@ use memchr::{memchr_iter, memchr2, memrchr2, memrchr3};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Display {
-    Unstated,
-    Shown,
+    Usual,
     Transparent,
+    /// Its text has no colour, or that of its background.
+    Inkless,
     /// Its font has no size.
     Sizeless,
     Hidden,
@@ -19,7 +21,7 @@ pub(super) enum Display {
 
 /// What a list of declarations does to an element.
 pub(super) fn display_of(declarations: &str) -> Display {
-    let (mut display, mut is_flat, mut is_clipped) = (Display::Unstated, false, false);
+    let (mut display, mut is_flat, mut is_clipped) = (Display::Usual, false, false);
     let (mut rest, mut colours) = (declarations, [None; 2]);
     while let Some((property, after)) = rest.split_once(':') {
         let value;
@@ -42,7 +44,6 @@ pub(super) fn display_of(declarations: &str) -> Display {
             || (is("left") || is("top") || is("text-indent") || is("margin-left"))
                 && number().is_some_and(|offset| offset <= -999.0)
             || is("clip") && (value.starts_with("rect(0") || value.starts_with("rect(1px"))
-            || is("color") && says("transparent") && !declarations.contains("background-clip")
         {
             return Display::Hidden;
         }
@@ -52,8 +53,8 @@ pub(super) fn display_of(declarations: &str) -> Display {
             && number().is_some_and(|size| size == 0.0 || size <= 1.0 && value.ends_with("px"))
         {
             display = Display::Sizeless;
-        } else if (is("display") || is("visibility")) && display == Display::Unstated {
-            display = Display::Shown;
+        } else if is("color") && says("transparent") && !declarations.contains("background-clip") {
+            display = Display::Inkless;
         }
         colours[0] = colours[0].or(is("color").then_some(value));
         colours[1] = colours[1].or((is("background") || is("background-color")).then_some(value));
@@ -62,7 +63,7 @@ pub(super) fn display_of(declarations: &str) -> Display {
     }
     if matches!(colours, [Some(ink), Some(paper)] if colour(ink) == colour(paper) && colour(ink).starts_with('#'))
     {
-        return Display::Hidden;
+        display = Display::Inkless;
     }
     // A box without height may still have its padding, as those that hold a picture's ratio do.
     if is_flat && is_clipped && !declarations.contains("padding") {
@@ -93,8 +94,8 @@ pub(super) struct Hidden<'t> {
 
 impl<'t> Hidden<'t> {
     pub(super) fn by(sheets: impl Iterator<Item = &'t str>) -> Self {
-        static FINDERS: LazyLock<[Finder<'static>; 3]> =
-            LazyLock::new(|| ["display", "visibility", "-999"].map(Finder::new));
+        static FINDERS: LazyLock<[Finder<'static>; 5]> =
+            LazyLock::new(|| ["display", "visibility", "-999", "000px", "rect("].map(Finder::new));
         let (mut hidden, mut showing) = (Self::default(), Vec::new());
         for rule in sheets
             .flat_map(|sheet| FINDERS.iter().flat_map(move |finder| rules_with(finder, sheet)))
@@ -103,7 +104,7 @@ impl<'t> Hidden<'t> {
                 .iter()
                 .any(|own| rule.value.starts_with(own))
             {
-                showing.push(rule.selectors);
+                showing.push(rule);
                 continue;
             }
             let mut names = rule
@@ -120,10 +121,16 @@ impl<'t> Hidden<'t> {
             }
         }
         if !hidden.classes.is_empty() || !hidden.ids.is_empty() {
-            showing
-                .into_iter()
-                .flat_map(subjects)
-                .for_each(|name| _ = hidden.set_for(name).remove(&name[1..]));
+            for rule in showing {
+                // A rule may display a box, and hide it in another way.
+                let shows = LazyCell::new(|| display_of(rule.declarations) != Display::Hidden);
+                for name in subjects(rule.selectors) {
+                    let set = hidden.set_for(name);
+                    if set.contains(&name[1..]) && *shows {
+                        set.remove(&name[1..]);
+                    }
+                }
+            }
         }
         hidden
     }

@@ -116,6 +116,8 @@ impl<'o> Inline<'o> {
             }
             Piece::Math(tex) => {
                 let gap = if self.out.ends_with('$') { " " } else { "" };
+                let tex =
+                    if self.place == Place::Cell { &tex.replace('|', r"\vert{}") } else { tex };
                 self.out.extend([gap, "$", tex, "$"]);
                 self.markup_end = Some(self.out.len());
             }

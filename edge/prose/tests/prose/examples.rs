@@ -12,6 +12,10 @@ fn emphasis_keeps_its_spaces_outside() {
         ),
         ("<span>Price:</span><span>$5</span> <span>w</span><span>ord</span>", "Price: $5 word"),
         ("10<sup>-3</sup> m of H<sub>2</sub>O, 1<sup>st</sup>", "10⁻³ m of H₂O, 1st"),
+        (
+            "10<sup>1.5</sup>, 2<sup>n</sup>, 10<sup><b>3</b></sup>, x<sub>i</sub>",
+            "10^(1.5), 2^n, 10³, x_i",
+        ),
         ("one<br>two<br> <br>three", "one  \ntwo\n\nthree"),
         ("<h2><a href=#title><b>Title</b></a> <a href=#title>¶</a></h2>", "## Title"),
     ]);
@@ -22,6 +26,10 @@ fn lists_nest_however_they_are_written() {
     assert_markdown(&[
         ("<ol start=9><li>a<ul><li>b</ul><li>c</ol>", "9. a\n   - b\n10. c"),
         ("<ul><li>a</li><ul><li>b</li></ul><li>c</li></ul>", "- a\n  - b\n- c"),
+        (
+            "<ol><li>a<li>b</li><p>note</p><li>c<li value=7>d</ol>",
+            "1. a\n2. b\n\nnote\n\n3. c\n\n7) d",
+        ),
         ("<ul><li><h3>Card</h3>text</ul>", "### Card\n\ntext"),
         ("<dl><dt>Term<dd>Meaning</dl>", "**Term**\n\nMeaning"),
     ]);
@@ -87,6 +95,16 @@ fn mathematics_is_tex() {
             r"<span class='math inline'>\(a*b\)</span> <img class=latex src=f.png alt='c^2'>",
             "$a*b$ $c^2$",
         ),
+        (r"<span class=math-container>$\frac{a}{|b|}$</span>", r"$\frac{a}{|b|}$"),
+        (
+            r"<script src=/MathJax.js></script><p>So \(x^2\) is <code>\(y\)</code> \[z\]",
+            "So $x^2$ is `\\(y\\)`\n\n$$z$$",
+        ),
+        (
+            "<script>inlineMath: [['$', '$']]</script><script src=mathjax.js></script>Let $a_1$ be",
+            "Let $a_1$ be",
+        ),
+        (r"No typesetter: \(x\)", r"No typesetter: \\(x\\)"),
     ]);
 }
 
@@ -96,11 +114,13 @@ fn a_picture_is_at_its_real_address() {
         "<img src=real.jpg alt=A>",
         "<img src='data:image/gif;base64,R0' data-src=real.jpg alt=A width=1>",
         "<img src=/img/placeholder.png data-srcset='small.jpg 300w, real.jpg 900w' alt=A>",
+        "<img src=real.jpg alt=A style='color:transparent' data-lazy=true>",
         "<picture><source srcset=real.jpg><img alt=A></picture>",
         "<img src=blank.gif alt=A><noscript><img alt=A src=\"real.jpg\"></noscript>",
     ] {
         assert_markdown(&[(image, "![A](https://site.test/dir/real.jpg)")]);
     }
+    assert_markdown(&[("<img src=/google-pixel.jpg>", "![](https://site.test/google-pixel.jpg)")]);
     assert_markdown(&[("<img src=/t.gif width=1 height=1><a href=' javascript:x'>Go</a>", "Go")]);
 }
 

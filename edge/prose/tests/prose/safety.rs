@@ -15,6 +15,7 @@ const SOUP: &[&str] = &[
     "<sup><a href=#n>1</a></sup>", "<p id=n>", "&lt;script&gt;", "&lt;img src=x onerror=y&gt;", "&lt;javascript:x&gt;",
     "[a](javascript:x)", "[a]: javascript:x", "javascript:x", "(javascript:x)", "[a]", "`", "```", "\\", "$", "|", "!", "&amp;",
     " ", "\n", "word ", "é", "*", "~~~", ":", "{", "\0", "<",
+    "<script src=mathjax.js></script>", r"\(", r"\)", "$$", "<sup>", "<sub>",
 ];
 
 #[track_caller]
@@ -75,6 +76,8 @@ fn deep_pages_and_wide_spans_stay_small() {
     for prose in [prose(&linked), prose(&indented)] {
         assert!(prose.is_cut_short && prose.markdown().len() < 10 << 20);
     }
+    let reopened = format!("<p><b class={}>x{}", "a".repeat(100_000), "<p>x".repeat(50_000));
+    assert!(prose(&reopened).text().len() < 1000);
     let headed =
         format!("<table><tr><th>{}<th>b{}", "a ".repeat(2000), "<tr><td>1<td>2".repeat(500));
     assert!(prose(&headed).chunks(100).len() < 200);

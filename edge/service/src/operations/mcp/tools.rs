@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use serde_json::{Map, Value, json};
 use sitely_api::Envelope;
+use sitely_content::escaped;
 use sitely_site::quoted;
 
 use crate::base::{ApiError, input};
@@ -82,15 +83,16 @@ async fn read_page(cx: &Context<'_>, mut arguments: Map<String, Value>) -> Resul
     let mut text = page
         .ok_or_else(|| Refusal(format!("there is no page {number}; the last is {count}")))?
         .clone();
-    _ = write!(text, "---\nSource: {}", envelope.url.as_deref().unwrap_or_default());
-    for (label, key) in
-        [("Authors", "authors"), ("Published", "publishedAt"), ("Content-Signal", "contentSignal")]
-    {
+    _ = write!(text, "---\nSource: <{}>", envelope.url.as_deref().unwrap_or_default());
+    if let Some(names) = envelope.value::<Vec<String>>("authors") {
+        _ = write!(text, "\nAuthors: {}", escaped(&names.join("; ")));
+    }
+    for (label, key) in [("Published", "publishedAt"), ("Content-Signal", "contentSignal")] {
         envelope.value::<Value>(key).inspect(|value| _ = write!(text, "\n{label}: {value}"));
     }
     envelope.warnings.iter().for_each(|warning| _ = write!(text, "\nWarning: {}", warning.message));
     envelope.error.inspect(|error| {
-        _ = write!(text, "\nWarning: this is an older copy, since {}", error.message)
+        _ = write!(text, "\nWarning: this is an older copy, since {}", escaped(&error.message))
     });
     if count > 1 {
         let next = if number < count as u64 {

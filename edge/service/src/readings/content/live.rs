@@ -4,7 +4,6 @@ use std::ops::ControlFlow;
 
 use http::StatusCode;
 use serde_json::value::to_raw_value;
-use sha2::{Digest, Sha256};
 use sitely_content::{ContentError, Reader, Reading, Request};
 use sitely_fetch::{Failure, FailureKind, FetchRequest, Fetched, Gateway};
 use sitely_opensite::Visit;
@@ -39,7 +38,9 @@ pub(super) async fn read(
     while visit.redirects.len() <= limit {
         let read = async |mut fetched: Fetched| {
             if fetched.status == StatusCode::NOT_MODIFIED {
-                return last.cloned().map(ControlFlow::Break).ok_or_else(unexpected_not_modified);
+                let mut content = last.cloned().ok_or_else(unexpected_not_modified)?;
+                content.signal_header = signal_header(&fetched).unwrap_or(content.signal_header);
+                return Ok(ControlFlow::Break(content.with_signal(fetched.content_signal())));
             }
             let mut visit = visit.clone();
             visit.redirects.append(&mut fetched.redirects);
@@ -69,6 +70,7 @@ async fn read_response(
     wanted: &Request<'_>,
 ) -> Result<ControlFlow<CachedContent, Visit>, Failure> {
     let (signal, validators) = (fetched.content_signal(), fetched.validators());
+    let signal_header = signal_header(&fetched).unwrap_or_default();
     let mut reader = Reader::new(visit.clone(), wanted);
     let write = |chunk: &[u8]| {
         let Ok(reader) = &mut reader else { return ControlFlow::Break(()) };
@@ -76,17 +78,13 @@ async fn read_response(
         ControlFlow::Continue(())
     };
     feed(fetched, |_, _| Ok(()), write).await?;
-    let Reading { mut content, warnings } = match reader.and_then(Reader::finish) {
+    let Reading { content, warnings } = match reader.and_then(Reader::finish) {
         Err(ContentError::Refresh(next)) => {
             visit.redirects.push(*next);
             return Ok(ControlFlow::Continue(visit));
         }
         reading => reading.map_err(failure)?,
     };
-    let answers = signal.0.iter().map(|(name, is_allowed)| {
-        ((*name).to_owned(), if *is_allowed { "yes" } else { "no" }.to_owned())
-    });
-    content.content_signal = (!signal.0.is_empty()).then(|| answers.collect());
     let values = match serde_json::to_value(content) {
         Ok(serde_json::Value::Object(values)) => values,
         _ => Default::default(),
@@ -95,23 +93,16 @@ async fn read_response(
         .into_iter()
         .filter_map(|(name, value)| Some((name, to_raw_value(&value).ok()?)))
         .collect();
-    let digest = data
-        .iter()
-        .fold(Sha256::new(), |digest, (_, json)| digest.chain_update(json.get()))
-        .finalize();
     let content = CachedContent {
         url: visit.final_url().to_string(),
         data,
-        digest: hex::encode(&digest[..16]),
+        digest: String::new(),
         validators,
         warnings,
-        forbidden_uses: signal
-            .0
-            .iter()
-            .filter(|(_, is_allowed)| !**is_allowed)
-            .map(|(name, _)| (*name).to_owned())
-            .collect(),
-    };
+        forbidden_uses: Vec::new(),
+        signal_header,
+    }
+    .with_signal(signal);
     let (bytes, limit) = (content.bytes(), cx.settings.content.max_result_bytes);
     if bytes > limit {
         let message = format_args!(
@@ -120,6 +111,12 @@ async fn read_response(
         return Err(Failure::new(FailureKind::LimitExceeded, message));
     }
     Ok(ControlFlow::Break(content))
+}
+
+fn signal_header(fetched: &Fetched) -> Option<String> {
+    let lists = fetched.headers.get_all("content-signal").into_iter();
+    let lists: Vec<_> = lists.filter_map(|list| list.to_str().ok()).collect();
+    (!lists.is_empty()).then(|| lists.join(","))
 }
 
 fn failure(error: ContentError) -> Failure {

@@ -1,10 +1,13 @@
 //! What is cached of a page's content.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
+use serde_json::value::{RawValue, to_raw_value};
+use sha2::{Digest, Sha256};
 use sitely_content::ContentWarning;
-use sitely_fetch::{Failure, Validators};
+use sitely_fetch::{ContentSignal, Failure, Validators};
 use sitely_kv_adapters::{CacheEntry, StoreError};
 use url::Url;
 
@@ -32,9 +35,32 @@ pub(super) struct CachedContent {
     pub(super) validators: Option<Validators>,
     pub(super) warnings: Vec<ContentWarning>,
     pub(super) forbidden_uses: Vec<String>,
+    /// The response's `Content-Signal`, which a 304 need not repeat.
+    pub(super) signal_header: String,
 }
 
 impl CachedContent {
+    /// Adds what the site says now to what the page's header said, and renews the digest.
+    pub(super) fn with_signal(mut self, mut signal: ContentSignal) -> Self {
+        const NAME: &str = "contentSignal";
+        signal.add(&self.signal_header);
+        let answers: BTreeMap<_, _> = signal
+            .0
+            .iter()
+            .map(|(name, is_allowed)| (*name, if *is_allowed { "yes" } else { "no" }))
+            .collect();
+        let json = to_raw_value(&answers).ok().filter(|_| !answers.is_empty());
+        self.data.retain(|(name, _)| name != NAME);
+        self.data.extend(json.map(|json| (NAME.to_owned(), json)));
+        let forbidden = signal.0.iter().filter(|(_, is_allowed)| !**is_allowed);
+        self.forbidden_uses = forbidden.map(|(name, _)| (*name).to_owned()).collect();
+        let digest = self
+            .data
+            .iter()
+            .fold(Sha256::new(), |digest, (_, json)| digest.chain_update(json.get()));
+        Self { digest: hex::encode(&digest.finalize()[..16]), ..self }
+    }
+
     pub(super) fn bytes(&self) -> usize {
         self.data.iter().map(|(_, json)| json.get().len()).sum()
     }
