@@ -156,6 +156,9 @@ fn an_old_row_stands_in_for_a_page_that_fails(service: &Deployment) {
     service.origin.serve(url, Reply::status(304));
     assert_eq!(content(service, url, "&fresh").data(), first.data());
     assert_eq!(service.origin.visits(url)[1].headers["if-none-match"], "\"1\"");
+    service.origin.serve(url, Reply::status(304).header("content-signal", "ai-train=no"));
+    let first = content(service, url, "&fresh");
+    assert_eq!(first.data()["contentSignal"], json!({"ai-train": "no"}));
     service.origin.serve(url, Reply::status(400));
     let stale = content(service, url, "&fresh");
     assert_eq!((&stale.json["status"], &stale.json["data"]), (&json!("stale"), first.data()));

@@ -48,6 +48,9 @@ fn single_requests_go_before_a_batch(noisy: &Member<'_>, quiet: &Member<'_>) {
         let batch = scope
             .spawn(|| noisy.call("POST", "/v1/extract", &json!({"requests": entries}).to_string()));
         wait_until(|| service.origin.visits(&url("bulk")).len() >= 2);
+        // It waits for the batch's fetch of that page, which then no longer has the batch's place.
+        quiet.extract(&url("bulk19"), "").data();
+        assert!(service.origin.visits(&url("bulk")).len() < 20);
         for id in 0..10 {
             let (single, asked) = (url(&format!("single{id}")), Instant::now());
             quiet.extract(&single, "").data();

@@ -6,6 +6,7 @@ use serde_json::json;
 use sitely_e2e::deployment::{Deployment, Member};
 use sitely_e2e::named;
 use sitely_e2e::origin::Reply;
+use sitely_e2e::packages::{install, shop};
 
 use crate::product;
 
@@ -13,6 +14,8 @@ pub const TESTS: crate::Shared = named![
     one_failing_url_fails_alone,
     failing_urls_open_the_breaker_for_their_tenant_until_a_good_one_fails_too,
     a_5xx_backs_off_its_url_and_the_operator_can_reset_the_host,
+    what_a_tenants_package_draws_backs_off_no_one_else,
+    ports_that_a_stranger_names_open_no_breaker,
     a_429_is_heard_in_every_lane,
     a_strangers_429_pauses_the_others_briefly,
     a_robots_txt_that_is_throttled_or_challenged_is_unreachable,
@@ -69,6 +72,26 @@ fn a_5xx_backs_off_its_url_and_the_operator_can_reset_the_host(service: &Deploym
     assert_eq!(service.extract(url, "").data()["product"]["name"], "Back");
 }
 
+fn what_a_tenants_package_draws_backs_off_no_one_else(service: &Deployment) {
+    let ([careless, careful], url) = (tenants(service, "drawn"), "https://drawn.test/p/1");
+    install(&careless, &shop("drawn", "1.0.0", ""));
+    service.origin.serve(url, Reply::status(503).header("retry-after", "3600"));
+    careless.extract(url, "").assert_failure("error", "transient", "503");
+    service.origin.serve(url, product("Fine"));
+    careful.get(&crate::content::path(url, "")).data();
+}
+
+fn ports_that_a_stranger_names_open_no_breaker(service: &Deployment) {
+    service.origin.serve_under("https://ports.lab.test/p/", product("Good"));
+    for origin in
+        ["https://ports.lab.test:8080", "https://ports.lab.test:8443", "http://ports.lab.test"]
+    {
+        service.origin.serve_under(&format!("{origin}/"), Reply::status(500));
+        service.record(&format!("{origin}/p/1"));
+    }
+    service.extract("ports.lab.test/p/1", "").data();
+}
+
 fn a_429_is_heard_in_every_lane(service: &Deployment) {
     let [careless, careful] = tenants(service, "heard");
     service.origin.serve_under("https://heard.lab.test/p/", product("Later"));
@@ -114,6 +137,8 @@ fn a_robots_txt_that_is_throttled_or_challenged_is_unreachable(service: &Deploym
             "robots_unreachable",
             robots,
         );
+        (2..12).for_each(|id| _ = service.extract(&format!("{site}/p/{id}"), ""));
+        assert!(service.origin.visits(&format!("{site}/{robots}")).len() <= 7);
 
         service
             .origin

@@ -104,7 +104,7 @@ fn long_content_comes_in_pages(service: &Deployment) {
     let url = "https://long.mcp.test/";
     let paragraphs: String =
         (0..300).map(|number| format!("<p>{BODY} That was entry {number}.")).collect();
-    service.origin.serve(url, Reply::html(format!("<title>Log</title><article>{paragraphs}")));
+    service.origin.serve(url, Reply::html(format!("<title>Log</title><meta name=citation_author content='A ![x](//e.test/x)'><article>{paragraphs}")));
     let call = |page: u32| {
         let params = json!({"name": "read_page", "arguments": {"url": url, "page": page}});
         let result = post(service, &[], "tools/call", &params).ok()["result"].clone();
@@ -113,6 +113,7 @@ fn long_content_comes_in_pages(service: &Deployment) {
     let (first, second) = (call(1).0, call(2).0);
     assert!(
         first.starts_with("# Log")
+            && first.contains(r"Authors: A !\[x\]")
             && first.ends_with("page=2.")
             && second.ends_with("Page 2 of 2.")
     );

@@ -2,6 +2,7 @@
 
 use sitely_e2e::deployment::{ADMIN_SECRET, Answer, Deployment, encode};
 use sitely_e2e::named;
+use sitely_e2e::packages::{install, shop};
 
 use crate::product;
 
@@ -10,6 +11,7 @@ pub const TESTS: crate::Shared = named![
     without_the_database_it_still_answers,
     without_the_gate_nothing_is_fetched,
     a_key_that_cannot_be_checked_gets_503,
+    a_purge_that_failed_can_be_repeated,
 ];
 
 fn extract_without(service: &Deployment, faults: &str, url: &str, options: &str) -> Answer {
@@ -70,4 +72,15 @@ fn a_key_that_cannot_be_checked_gets_503(service: &Deployment) {
         "storage_unavailable",
         "storage",
     );
+}
+
+fn a_purge_that_failed_can_be_repeated(service: &Deployment) {
+    let (url, purge) = ("https://repeated.test/p/1", "/v1/admin/cache?site=repeated");
+    install(&service.member(), &shop("repeated", "1.0.0", ""));
+    service.origin.serve(url, product("Old"));
+    assert_eq!([(); 2].map(|()| service.extract(url, "").cached()), [false, true]);
+    let headers = [("x-sitely-fault", "hot_cache"), ("x-admin-secret", ADMIN_SECRET)];
+    assert_eq!(service.call("DELETE", purge, &headers, "").status, 503);
+    assert_eq!(service.admin("DELETE", purge, "").ok()["deleted"], 1);
+    assert!(!service.extract(url, "").cached());
 }

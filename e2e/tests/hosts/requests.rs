@@ -200,6 +200,13 @@ fn counting_ends_at_a_404_or_a_repeated_page(service: &Deployment) {
             (&walk.data()["item"], &walk.json["pagination"]["stoppedBy"]),
             (&json!([{"name": "First"}, {"name": "Second"}]), &json!(stopped_by))
         );
+        let both = service.extract(&url, "&paginate=true&maxPages=2");
+        let cursor = both.json["pagination"]["cursor"].as_str().unwrap();
+        let rest = service.extract(&url, &format!("&cursor={cursor}"));
+        assert_eq!(
+            (&rest.data()["item"], &rest.json["pagination"]["stoppedBy"]),
+            (&json!([]), &json!(stopped_by))
+        );
     }
 }
 

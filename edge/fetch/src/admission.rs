@@ -1,5 +1,6 @@
 //! Waiting for a turn at the host, a connection, and a place among the fetches in flight.
 
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -58,6 +59,7 @@ impl Fetcher<'_> {
         let time_left = || elapsed(runtime.now(), give_up_at);
         loop {
             let connection = self.connection(terms, give_up_at).await?;
+            ticket.claim.borrow_mut().is_bulk &= !terms.is_awaited.is_some_and(Cell::get);
             let acquire = HostEvent::Acquire {
                 caller: ticket.caller(),
                 limits,
@@ -137,22 +139,21 @@ impl Fetcher<'_> {
             }
         };
         let party = terms.requester.map(|requester| requester.party.clone()).unwrap_or_default();
-        let is_trusted = terms.lane.is_none();
-        // One endpoint can serve many queries, and one tenant's secret can be wrong where another's is right.
-        let submitted =
-            terms.submission.into_iter().flat_map(|own| own.body.iter().chain(&own.secrets));
-        let digest =
-            submitted.fold(Sha256::new_with_prefix(url.as_str()), Sha256::chain_update).finalize();
+        let is_trusted = terms.lane.is_none() && terms.answerable.is_none();
+        // Anyone can name a port or a scheme that the site does not serve.
+        let is_sites_robots = terms.purpose() == FetchPurpose::Robots
+            && (is_trusted || url.scheme() == "https" && url.port().is_none());
         let claim = Claim {
             party: party.clone(),
-            url: Some(hex::encode(&digest[..8])),
+            url: Some(backoff_key(url, terms)),
             is_trusted,
             is_bulk: terms.is_bulk,
             continues: terms.continues || terms.purpose() != FetchPurpose::Page,
-            should_answer: terms.purpose() == FetchPurpose::Robots || is_trusted && terms.was_good,
+            should_answer: is_sites_robots || is_trusted && terms.was_good,
         };
         let host = url.host_str().unwrap_or_default().trim_end_matches('.').to_owned();
         let capacity = Rc::new(FetchCapacity::new(self.platform, self.settings, party));
+        let claim = RefCell::new(claim);
         (Ticket { platform: self.platform.clone(), host, lane, claim, capacity }, limits(host_pace))
     }
 
@@ -173,4 +174,13 @@ impl Fetcher<'_> {
             max_concurrent: pace.map_or(DEFAULT_MAX_CONCURRENT, |pace| pace.max_concurrent),
         }
     }
+}
+
+/// Requests with the same key are backed off together. One endpoint can serve many queries, and a request can fail
+/// for one tenant or through one gateway alone.
+fn backoff_key(url: &Url, terms: &Terms<'_>) -> String {
+    let body = terms.submission.and_then(|own| own.body.as_deref());
+    let gateway = terms.gateway.map(|own| own.identity.as_str());
+    let parts = [Some(url.as_str()), body, gateway, terms.answerable];
+    hex::encode(&Sha256::digest(parts.map(Option::unwrap_or_default).join("\n"))[..8])
 }

@@ -1,5 +1,6 @@
 //! One piece of work per key across the whole deployment, however many ask for it.
 
+use std::cell::Cell;
 use std::time::Duration;
 
 use futures_util::future::LocalBoxFuture;
@@ -34,7 +35,7 @@ pub async fn coalesce<T: Serialize + DeserializeOwned>(
     work: impl Future<Output = Result<T, Failure>>,
 ) -> Result<T, Failure> {
     let seat = Seat::take(platform, key.to_owned(), Party::default()).await;
-    seat.result(deadline, |_, _| true, async |_| work.await).await
+    seat.result(deadline, |_, _| true, async |_, _| work.await).await
 }
 
 /// A caller's place in a flight, as its leader or as a waiter. A leader that is dropped hands over at once.
@@ -80,7 +81,8 @@ impl Seat {
     }
 
     /// The first result of another's that this caller `accepts`, given when its work began; or else the result
-    /// of `work`, which is told whether another leader may just have stored one.
+    /// of `work`, which is told whether another leader may just have stored one, and whether anyone is
+    /// waiting for it by now.
     ///
     /// # Errors
     /// The work fails, `deadline` passes while waiting, or the gate is down.
@@ -88,7 +90,7 @@ impl Seat {
         mut self,
         deadline: Timestamp,
         accepts: impl Fn(&Result<T, Failure>, Timestamp) -> bool,
-        work: impl AsyncFnOnce(bool) -> Result<T, Failure>,
+        work: impl AsyncFnOnce(bool, &Cell<bool>) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
         let (flight, runtime) = (self.flight.clone(), self.flight.platform.runtime.clone());
         let started = runtime.now();
@@ -121,8 +123,12 @@ impl Seat {
 
         let follows_another = self.report.as_ref().is_some_and(|report| report.follows_another);
         let (began, renew) = (runtime.now(), FlightEvent::Renew { caller: flight.id.clone() });
-        let renew = async || _ = flight.tell(FlightCall::Report(renew.clone())).await;
-        let result = runtime.renewing(work(follows_another), renew).await;
+        let is_awaited = Cell::new(false);
+        let renew = async || {
+            let report = flight.tell(FlightCall::Report(renew.clone())).await;
+            is_awaited.set(report.is_some_and(|report| report.waiters > 0));
+        };
+        let result = runtime.renewing(work(follows_another, &is_awaited), renew).await;
         let landing = Landing { began, party: self.party.clone(), result: &result };
         let json = serde_json::to_string(&landing).unwrap_or_default();
         self.report = None;

@@ -1,5 +1,6 @@
 //! One request's standing with a host's gate: in its queue, then in a slot, and then giving that back.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -27,7 +28,7 @@ pub(crate) struct Ticket {
     pub(crate) platform: Platform,
     pub(crate) host: String,
     pub(crate) lane: Option<(String, HostLimits)>,
-    pub(crate) claim: Claim,
+    pub(crate) claim: RefCell<Claim>,
     pub(crate) capacity: Rc<FetchCapacity>,
 }
 
@@ -63,8 +64,12 @@ impl Permit {
         let url_outcome = match harm {
             _ if failure.is_some_and(|failure| failure.is_refusal) => None,
             None => Some(UrlOutcome::Answered),
+            // robots.txt takes no token, so nothing else would slow the requests for one that is challenged.
             Some(harm)
-                if pause.is_none() && (harm.kind.is_transient() || harm.retry_after.is_some()) =>
+                if pause.is_none()
+                    && (harm.kind.is_transient()
+                        || harm.retry_after.is_some()
+                        || purpose == FetchPurpose::Robots) =>
             {
                 Some(UrlOutcome::Failed(harm.retry_after))
             }
@@ -122,7 +127,7 @@ impl Ticket {
         url_outcome: Option<UrlOutcome>,
     ) -> Option<Turn> {
         let event = LanedEvent { event, lane: self.lane.clone() };
-        let call = HostCall { event, claim: self.claim.clone(), url_outcome };
+        let call = HostCall { event, claim: self.claim.borrow().clone(), url_outcome };
         self.platform.ok_or_log(self.platform.gate.ask::<SharedHost>(&self.host, &call).await)
     }
 

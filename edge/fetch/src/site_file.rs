@@ -105,7 +105,7 @@ impl SiteFile<'_> {
         let refresh = Box::pin(refresh);
         Seat::take(platform, flight, party)
             .await
-            .result(deadline, accepts, async |_| refresh.await)
+            .result(deadline, accepts, async |_, _| refresh.await)
             .await
     }
 }

@@ -1,5 +1,7 @@
 //! How one fetch is treated by the gate, robots.txt and the retries.
 
+use std::cell::Cell;
+
 use url::Url;
 
 use crate::{Gateway, Pace, Requester, Submission};
@@ -21,6 +23,12 @@ pub struct Terms<'t> {
     /// Whether it is part of a batch, a walk or background work, which single requests go before.
     #[doc(hidden)]
     pub is_bulk: bool,
+    /// Becomes true once another request waits for its result. It is then no longer bulk.
+    #[doc(hidden)]
+    pub is_awaited: Option<&'t Cell<bool>>,
+    /// The tenant whose own package or secret may be what makes it fail. Such a failure is that tenant's alone.
+    #[doc(hidden)]
+    pub answerable: Option<&'t str>,
     /// Whether it finishes a page that has had its turn.
     #[doc(hidden)]
     pub continues: bool,

@@ -24,8 +24,16 @@ pub(crate) fn web_url(base: &Url, reference: &str) -> Option<Url> {
         is_web(url)
             && (url == base
                 || !has_hole(url, base)
+                    && (!is_on_test_domain(url)
+                        || url.scheme() == "https"
+                        || is_on_test_domain(base))
                     && (!is_local(url) || is_local(base) || same_site(url, base)))
     })
+}
+
+/// Local servers for development, such as Valet, name their sites so.
+fn is_on_test_domain(url: &Url) -> bool {
+    url.domain().is_some_and(|name| name.ends_with(".test"))
 }
 
 /// `example.com/a` is a relative path to a browser, and never to its author.

@@ -73,13 +73,18 @@ impl CacheEntry<'_> {
             .query(find.bind(self.tenant).bind(self.package).bind(self.url).bind(limit as i64))
             .await?;
         let keys = rows.iter().map(|row| row.text(0)).collect::<Result<Vec<_>, _>>()?;
-        // The database first, or a read in between would copy its row to the hot layer again.
-        let delete =
-            Statement::new("DELETE FROM cache_rows WHERE key IN (SELECT value FROM json_each(?1))");
-        database.query(delete.bind(serde_json::json!(keys).to_string())).await?;
+        let on_found =
+            |sql: &'static str| Statement::new(sql).bind(serde_json::json!(keys).to_string());
+        // They expire first, or a read in between would copy its row to the hot layer again. They are deleted last,
+        // so that a purge that fails there finds them when it is repeated.
+        let expire =
+            "UPDATE cache_rows SET expires_at = 1 WHERE key IN (SELECT value FROM json_each(?1))";
+        let delete = "DELETE FROM cache_rows WHERE key IN (SELECT value FROM json_each(?1)) AND +expires_at = 1";
+        database.query(on_found(expire)).await?;
         // This key may be in the hot layer alone.
         let own = Some(self.key.as_str()).filter(|key| !key.is_empty() && !keys.contains(key));
-        forget(hot_cache.as_ref(), keys.iter().copied().chain(own)).await.map(|()| keys.len())
+        forget(hot_cache.as_ref(), keys.iter().copied().chain(own)).await?;
+        database.query(on_found(delete)).await.map(|_| keys.len())
     }
 
     /// Writes both layers. It waits for both, since either may hold the row that this one replaces.

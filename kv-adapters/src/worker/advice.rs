@@ -12,8 +12,12 @@ const NOW: Advice = Advice::Retry(Duration::ZERO);
 /// D1 tells its errors apart only by their words.
 pub(super) fn d1_failed(error: worker::Error) -> StoreError {
     let cause = error.to_string();
-    let lasts = ["SQLITE_", "overloaded", "exceeded", "Exceeded", "Too many", "Binding"];
-    let advice = if lasts.iter().any(|word| cause.contains(word)) { Advice::GiveUp } else { NOW };
+    let lasts = ["SQLITE_", "exceeded", "Exceeded", "Too many", "Binding"];
+    let advice = match cause {
+        _ if cause.contains("overloaded") => Advice::LeaveAlone,
+        _ if lasts.iter().any(|word| cause.contains(word)) => Advice::GiveUp,
+        _ => NOW,
+    };
     StoreError::database(cause).with_advice(advice)
 }
 

@@ -1,5 +1,6 @@
-//! The gate, as calls to Durable Objects. A new Worker may call an old object, so the request between
-//! them stays as it is: `POST /<kind>` with the event, answered with the decision.
+//! The gate, as calls to Durable Objects. A new Worker may call an old object, so the requests between
+//! them stay as they are: `POST /<kind>` or `POST /Flights/<name>` with the event, answered with the decision.
+//! An object of format 1 knows only the first.
 
 use std::cell::RefCell;
 

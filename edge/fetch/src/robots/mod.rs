@@ -109,8 +109,12 @@ impl Fetcher<'_> {
             ..*page
         };
         // Every caller shares the file, so it is read without what any one package adds to its requests.
-        let terms =
-            Terms { submission: None, gateway: None, ..terms.with_purpose(FetchPurpose::Robots) };
+        let terms = Terms {
+            submission: None,
+            gateway: None,
+            answerable: None,
+            ..terms.with_purpose(FetchPurpose::Robots)
+        };
         match self.attempt(&request, terms, &read_text).await {
             Err(failure) if failure.kind == FailureKind::TooManyRedirects => {
                 Ok(Some(String::new()))

@@ -6,27 +6,11 @@ const INLINE: [&str; 15] = [
     "a", "b", "i", "u", "s", "em", "strong", "span", "font", "small", "sub", "sup", "code", "mark",
     "abbr",
 ];
-const BLOCKS: [&str; 20] = [
-    "p",
-    "br",
-    "div",
-    "img",
-    "hr",
-    "ul",
-    "ol",
-    "li",
-    "h1",
-    "h2",
-    "h3",
-    "h4",
-    "h5",
-    "h6",
-    "blockquote",
-    "figure",
-    "figcaption",
-    "table",
-    "tr",
-    "td",
+#[rustfmt::skip]
+const BLOCKS: [&str; 42] = [
+    "p", "br", "div", "img", "hr", "ul", "ol", "li", "dl", "dt", "dd", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "pre",
+    "figure", "figcaption", "table", "caption", "thead", "tbody", "tfoot", "tr", "th", "td", "section", "article", "header",
+    "footer", "center", "html", "head", "body", "meta", "link", "iframe", "style", "script",
 ];
 
 /// A text about `<div>` or `Vec<T>` keeps them. It is markup if it closes a tag, gives one an attribute,
@@ -68,17 +52,25 @@ struct Tag<'t> {
 impl<'t> Tag<'t> {
     /// `piece` follows a `<`. A description is often cut within its last tag.
     fn starting(piece: &'t str) -> Option<Self> {
+        if let Some((_, rest)) = piece.strip_prefix("!--").and_then(|own| own.split_once("-->")) {
+            return Some(Self { gap: " ", is_telling: piece.starts_with("!-- wp:"), rest });
+        }
         let (tag, rest) = piece.split_once('>').or(piece.contains("=\"").then_some((piece, "")))?;
         let name = tag.trim_start_matches('/').split([' ', '/', '\n']).next()?.to_ascii_lowercase();
         let gap = [(&INLINE[..], ""), (&BLOCKS[..], " ")]
             .into_iter()
             .find(|(names, _)| names.contains(&name.as_str()))?
             .1;
+        // A text about these gives them attributes too.
+        let is_often_quoted = matches!(&*name, "html" | "meta" | "link" | "script" | "iframe");
         let breaks_line = name == "br" && (tag.ends_with('/') || !rest.starts_with(' '));
+        let holds_code = matches!(&*name, "style" | "script") && !tag.starts_with('/');
         Some(Self {
             gap,
-            is_telling: tag.starts_with('/') || tag.contains('=') || breaks_line,
-            rest,
+            is_telling: tag.starts_with('/')
+                || tag.contains('=') && !is_often_quoted
+                || breaks_line,
+            rest: if holds_code { "" } else { rest },
         })
     }
 }

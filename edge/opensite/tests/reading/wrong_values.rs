@@ -54,6 +54,7 @@ fn an_address_that_nobody_could_use_is_none() {
         "http://127.0.0.1/a",
         "http://192.168.1.4/a",
         "https://blog.local/a",
+        "http://mysite.test/2026/harbour",
         "http://web:8080/a",
         "news.example/2026/harbour",
     ] {
@@ -117,6 +118,8 @@ fn a_description_loses_its_markup_and_keeps_its_subject() {
         ("<p>Low <b>water</b>.</p><p>Boats &amp;amp; mud</p>", "Low water. Boats & mud"),
         ("One<br/>two <a href=&quot;https://cut", "One two"),
         ("It&amp;#8217;s out [&amp;hellip;]", "It’s out […]"),
+        ("<meta charset='utf-8'><style>p {}</style><p>Soft wool.</p>", "Soft wool."),
+        ("<!-- wp:paragraph -->Hello<!-- /wp:paragraph -->", "Hello"),
         ("The <div> element, Vec<T> and 1 < 2", "The <div> element, Vec<T> and 1 < 2"),
     ] {
         assert_eq!(

@@ -1,6 +1,7 @@
 //! The sequence that serves every reading: the hot cache, the database, one fetch for all who ask at
 //! once, and a stale row if that fails. A store's failure is logged, and counts as a miss.
 
+use std::cell::Cell;
 use std::time::Duration;
 
 use futures_util::future::{join, join_all, join3};
@@ -51,8 +52,12 @@ pub(crate) trait Reading {
     /// The keys of the hot cache that a fetch would read, such as that of the site's robots.txt.
     fn site_files(&self) -> Vec<String>;
 
-    /// Reads the page, given its `last` row.
-    async fn fetch(&self, last: Option<&Self::Row>) -> Result<Self::Row, Failure>;
+    /// Reads the page, given its `last` row. `is_awaited` becomes true once another request waits for it.
+    async fn fetch(
+        &self,
+        last: Option<&Self::Row>,
+        is_awaited: &Cell<bool>,
+    ) -> Result<Self::Row, Failure>;
 
     /// Stores the row in the database. False if a later one is there, or the page has been purged since its
     /// fetch `began`.
@@ -123,7 +128,9 @@ async fn serve_miss<R: Reading>(
         Ok((_, RowOrigin::Superseded)) => false,
         _ => !reading.wants_new_fetch() || began > cx.started,
     };
-    let work = async |follows_another| renew(cx, reading, last.as_ref(), follows_another).await;
+    let work = async |follows_another, is_awaited: &Cell<bool>| {
+        renew(cx, reading, last.as_ref(), follows_another, is_awaited).await
+    };
     match cx.journal.timed("live", seat.result(cx.deadline, accepts, work)).await {
         Ok((row, origin)) => Ok(Served { row, origin, stale: None }),
         Err(failure) => match last.filter(|row| reading.may_serve_stale(row, &failure)) {
@@ -139,6 +146,7 @@ async fn renew<R: Reading>(
     reading: &R,
     last: Option<&R::Row>,
     follows_another: bool,
+    is_awaited: &Cell<bool>,
 ) -> Result<(R::Row, RowOrigin), Failure> {
     if follows_another && !reading.wants_new_fetch() {
         let (hot, cold) = join(read_hot(cx, reading.key()), read_cold(cx, reading)).await;
@@ -148,7 +156,7 @@ async fn renew<R: Reading>(
         }
     }
     let began = cx.now();
-    let fetched = reading.fetch(last).await;
+    let fetched = reading.fetch(last, is_awaited).await;
     let origin = match &fetched {
         Ok(row) if R::fits(row) => {
             cx.journal.timed("store", store(cx, reading, row, began, last.is_some())).await

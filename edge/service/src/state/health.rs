@@ -15,11 +15,20 @@ use crate::base::sql;
 const PROBE_TIME: Duration = Duration::from_secs(2);
 /// Anyone may ask, so an isolate probes this often at most.
 const KNOWN_FOR: Duration = Duration::from_secs(1);
+/// Where writes are billed, a probe that wrote well is not repeated for this long.
+const COSTLY_WRITE_KNOWN_FOR: Duration = Duration::from_secs(60);
 /// More than the gaps that a full database still has.
 const FILLER_BYTES: usize = 64 << 10;
 
 /// Each store, and why it failed if it did.
 pub(crate) async fn probe(platform: &Platform) -> Vec<(StoreName, Result<(), String>)> {
+    probe_except(platform, None).await
+}
+
+async fn probe_except(
+    platform: &Platform,
+    skipped: Option<StoreName>,
+) -> Vec<(StoreName, Result<(), String>)> {
     let Platform { hot_cache, database, gate, runtime, .. } = platform;
     let write = vec![
         sql!("INSERT INTO probes VALUES (?1)", "0".repeat(FILLER_BYTES)),
@@ -43,35 +52,49 @@ pub(crate) async fn probe(platform: &Platform) -> Vec<(StoreName, Result<(), Str
         let late = || Err(format!("it did not answer within {} s", PROBE_TIME.as_secs()));
         (store, outcome.map_or_else(late, |outcome| outcome.map_err(|error| error.to_string())))
     };
-    join_all(probes.map(in_time)).await
+    join_all(probes.into_iter().filter(|(store, _)| Some(*store) != skipped).map(in_time)).await
 }
 
-/// When the stores were last probed, and those that failed.
 #[derive(Default)]
-pub(crate) struct LastProbe(Mutex<(Timestamp, Vec<StoreName>)>);
+pub(crate) struct LastProbe(Mutex<Findings>);
+
+#[derive(Default)]
+struct Findings {
+    probed_at: Timestamp,
+    written_at: Timestamp,
+    failing: Vec<StoreName>,
+}
 
 impl LastProbe {
     pub(crate) async fn failing(&self, platform: &Platform) -> Vec<StoreName> {
-        {
-            let (mut last, now) = (self.last(), platform.runtime.now());
-            if elapsed(last.0, now) < KNOWN_FOR {
-                return last.1.clone();
+        let now = platform.runtime.now();
+        let skips_write = {
+            let mut last = self.last();
+            if elapsed(last.probed_at, now) < KNOWN_FOR {
+                return last.failing.clone();
             }
-            last.0 = now;
-        }
-        let mut failing = Vec::new();
-        for (store, outcome) in probe(platform).await {
+            last.probed_at = now;
+            platform.hot_cache.has_costly_writes()
+                && last.failing.is_empty()
+                && elapsed(last.written_at, now) < COSTLY_WRITE_KNOWN_FOR
+        };
+        let (skipped, mut failing) = (skips_write.then_some(StoreName::DatabaseWrites), Vec::new());
+        for (store, outcome) in probe_except(platform, skipped).await {
             if let Err(cause) = outcome {
                 let line = serde_json::json!({"level": "warn", "requestId": *platform.request_id, "store": store, "message": cause});
                 platform.runtime.log(&line.to_string());
                 failing.push(store);
             }
         }
-        self.last().1.clone_from(&failing);
+        let mut last = self.last();
+        last.failing.clone_from(&failing);
+        if !skips_write {
+            last.written_at = now;
+        }
         failing
     }
 
-    fn last(&self) -> MutexGuard<'_, (Timestamp, Vec<StoreName>)> {
+    fn last(&self) -> MutexGuard<'_, Findings> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -45,13 +45,17 @@ fn settle_price(offer: &mut Value) {
     let kind = |specification: &Value, key: &str| {
         specification[key].as_str().unwrap_or_default().replace(['_', ' '], "").to_ascii_lowercase()
     };
+    let is_not_to_pay =
+        |own: &Value| NOT_TO_PAY.iter().any(|name| kind(own, "priceType").ends_with(name));
+    let number = |price: &Value| price.as_f64().or_else(|| price.as_str()?.parse().ok());
+    let stated = offer.get("price").and_then(number);
+    let states_list_price = stated.is_some()
+        && specifications.iter().any(|own| is_not_to_pay(own) && number(&own["price"]) == stated);
     specifications.retain(|own| {
         let is_for_some =
             own.get("validForMemberTier").is_some() || own.get("priceComponentType").is_some();
         let is_charge = kind(own, "@type").contains("charge");
-        !is_for_some
-            && !is_charge
-            && !NOT_TO_PAY.iter().any(|name| kind(own, "priceType").ends_with(name))
+        !is_for_some && !is_charge && !is_not_to_pay(own)
     });
     // A price by weight is for comparing.
     specifications.sort_by_key(|own| {
@@ -64,6 +68,13 @@ fn settle_price(offer: &mut Value) {
         );
     }
     let given = specifications.iter().find(|own| own.get("price").is_some());
+    let is_better = |own: &&Value| {
+        own.get("referenceQuantity").is_none()
+            && (states_list_price
+                || kind(own, "priceType").ends_with("saleprice")
+                    && own.get("validThrough").is_none())
+    };
+    offer.extend(given.filter(is_better).map(|own| ("price".to_owned(), own["price"].clone())));
     for key in ["price", "priceCurrency"] {
         if let Some(value) = given.and_then(|own| own.get(key)) {
             offer.entry(key).or_insert_with(|| value.clone());

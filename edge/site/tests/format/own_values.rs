@@ -70,6 +70,12 @@ fn an_offer_has_the_price_to_pay() {
             Value::Null,
             "USD",
         ),
+        (
+            json!({"price": "80", "priceSpecification": [typed("80.00", "ListPrice"), typed("59", "")]}),
+            json!(59.0),
+            "EUR",
+        ),
+        (json!({"price": 80, "priceSpecification": typed("59", "SalePrice")}), json!(59.0), "EUR"),
         (json!({"price": "$14,250", "priceCurrency": "USD"}), json!(14250.0), "USD"),
         (json!({"price": "1.299,00 €"}), json!(1299.0), "EUR"),
         (json!({"price": "1.299", "priceCurrency": "USD"}), json!(1.299), "USD"),

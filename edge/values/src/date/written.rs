@@ -97,6 +97,7 @@ fn is_zone_name(word: &str) -> bool {
 
 fn tokens(mut text: &str) -> Vec<Token<'_>> {
     let (mut tokens, mut has_time) = (Vec::new(), false);
+    let (whole, mut may_span) = (text, false);
     while let Some(first) = text.chars().next() {
         let run = |is_part: fn(char) -> bool| {
             text.split_at(text.find(|c| !is_part(c)).unwrap_or(text.len()))
@@ -109,16 +110,21 @@ fn tokens(mut text: &str) -> Vec<Token<'_>> {
                 *last = clock(&format!("{hour}:00"))
                     .map_or(Token::Word(hour), |(time, _)| Token::Clock(time));
             }
+            may_span = true;
             (Some(Token::Half(is_pm)), rest)
         } else if let Some((time, rest)) = clock(text) {
+            may_span = text.len() - rest.len() <= "00:00".len();
             (Some(Token::Clock(time)), rest)
-        } else if let Some((offset, rest)) = offset(text).filter(|_| has_time) {
+        } else if let Some((offset, rest)) = offset(text).filter(|_| has_time)
+            && !(may_span && ends_span(whole.split_at(whole.len() - text.len())))
+        {
             (Some(Token::Offset(offset)), rest)
         } else if first.is_ascii_digit() {
             let (digits, rest) = run(|c| c.is_ascii_digit());
             (Some(Token::Number(digits)), rest)
         } else if first.is_alphabetic() {
             let (letters, rest) = run(char::is_alphabetic);
+            may_span &= !is_zone_name(letters);
             (word(letters), rest)
         } else {
             (None, &text[first.len_utf8()..])
@@ -160,6 +166,13 @@ fn half(text: &str) -> Option<(bool, &str)> {
         let (own, rest) = text.split_at_checked(mark.len())?;
         (own.eq_ignore_ascii_case(mark) && !rest.starts_with(char::is_alphabetic))
             .then_some((mark.starts_with('p'), rest))
+    })
+}
+
+/// Whether a dash after a time is that of `9:00-11:00`, and not of `9:00-0500` or `9:00 -05:00`.
+fn ends_span((before, text): (&str, &str)) -> bool {
+    text.strip_prefix('-').is_some_and(|end| {
+        !(end.get(..4).is_some_and(is_digits) || before.ends_with(' ') && end.starts_with('0'))
     })
 }
 

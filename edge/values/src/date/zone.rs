@@ -57,7 +57,8 @@ impl Zone<'_> {
     }
 }
 
+/// `UTC` is not, but what jiff takes it for is right.
 pub(super) fn is_in_rfc_2822(name: &str) -> bool {
-    let defined = ["UT", "GMT", "Z", "EST", "EDT", "CST", "CDT", "MST", "MDT", "PST", "PDT"];
+    let defined = ["UT", "UTC", "GMT", "Z", "EST", "EDT", "CST", "CDT", "MST", "MDT", "PST", "PDT"];
     defined.iter().any(|own| own.eq_ignore_ascii_case(name))
 }

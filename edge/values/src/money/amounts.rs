@@ -1,5 +1,6 @@
 //! The amounts that a text holds.
 
+use super::currency::Sign;
 use crate::digits::{ARABIC_DECIMAL_MARK, is_digits};
 
 /// Words that multiply the amount before them, by their power of ten. A single letter has to touch it.
@@ -16,6 +17,8 @@ pub(super) struct Amount<'t> {
     pub(super) before: &'t str,
     digits: &'t str,
     exponent: i32,
+    /// What follows a myriad: the 2800 of `1万2800`.
+    remainder: f64,
     pub(super) after: &'t str,
 }
 
@@ -28,11 +31,19 @@ pub(super) fn all_in(text: &str) -> Vec<Amount<'_>> {
                 || lead.trim_end_matches([' ', '.']).ends_with(['$', '£', '€'])
         });
         let (before, from_digits) = rest.split_at(lead.map_or(first_digit, str::len));
-        let (digits, after) = from_digits.split_at(length_of_amount(from_digits));
+        let (digits, after) = from_digits.split_at(length_of_amount(from_digits, before));
         let (exponent, after) = scale(after);
-        amounts.last_mut().into_iter().for_each(|last| last.after = before);
-        amounts.push(Amount { is_first: amounts.is_empty(), before, digits, exponent, after });
+        let is_first = amounts.is_empty();
+        let amount = Amount { is_first, before, digits, exponent, remainder: 0.0, after };
         rest = after;
+        if let Some(last) = amounts.last_mut() {
+            if let Some(remainder) = amount.remainder_of(last) {
+                (last.remainder, last.after) = (last.remainder + remainder, after);
+                continue;
+            }
+            last.after = before;
+        }
+        amounts.push(amount);
     }
     amounts
 }
@@ -41,7 +52,8 @@ fn digits_at(text: &str) -> usize {
     text.bytes().take_while(u8::is_ascii_digit).count()
 }
 
-fn length_of_amount(text: &str) -> usize {
+fn length_of_amount(text: &str, before: &str) -> usize {
+    let sign = before.trim_end().chars().next_back().filter(|sign| matches!(sign, '$' | '£' | '€'));
     let mut end = digits_at(text);
     let (mut may_group, mut is_whole) = (end <= 3, true);
     loop {
@@ -49,15 +61,22 @@ fn length_of_amount(text: &str) -> usize {
         let mark = rest.find(|c: char| c.is_ascii_digit()).map_or("", |at| &rest[..at]);
         let digits = digits_at(&rest[mark.len()..]);
         let after = rest[mark.len() + digits..].trim_start();
+        // The 128 of `$299 128GB`.
+        let is_measure = || {
+            let unit = &rest[mark.len() + digits..];
+            sign.is_some()
+                && unit.starts_with(char::is_alphabetic)
+                && Sign::starting(unit).is_none()
+        };
         let goes_on = match mark {
             "." | "," | "\u{66b}" => true,
-            " " | "'" => may_group && digits == 3,
+            " " | "'" => may_group && digits == 3 && !is_measure(),
             // `392. 00` and `35€ 99`, where the cents have an element of their own.
             ". " | ", " | " ," | " ." | "€" | "€ " | " € " => {
                 (is_whole || may_group)
                     && digits == 2
                     && !after.starts_with(['%', '.', ','])
-                    && !(mark.contains('€') && after.starts_with('€'))
+                    && !(mark.contains('€') && (after.starts_with('€') || sign.is_some()))
             }
             _ => false,
         };
@@ -83,6 +102,11 @@ fn scale(after: &str) -> (i32, &str) {
 }
 
 impl Amount<'_> {
+    fn remainder_of(&self, larger: &Self) -> Option<f64> {
+        let follows_myriad = matches!(larger.exponent, 4 | 8) && self.before.trim().is_empty();
+        self.value(None, false).filter(|own| follows_myriad && *own < 10_f64.powi(larger.exponent))
+    }
+
     pub(super) fn has_euro_within(&self) -> bool {
         self.digits.contains('€')
     }
@@ -100,9 +124,8 @@ impl Amount<'_> {
                 part.len() == 3 && (1..=3).contains(&whole.len()) && !whole.starts_with('0');
             match mark {
                 '.' | ',' if part.len() == 3 && whole.contains(mark) => false,
-                '.' | ',' if could_group => {
-                    decimal.map_or(in_thousandths || self.is_scaled(), |own| own == mark)
-                }
+                '.' | ',' if could_group => decimal
+                    .map_or(in_thousandths || self.is_scaled() && mark == '.', |own| own == mark),
                 _ => true,
             }
         });
@@ -119,6 +142,8 @@ impl Amount<'_> {
         };
         let whole = format!("0{}", groups.concat());
         let number = format!("{whole}.{}e{}", part.trim(), self.exponent).parse::<f64>().ok();
-        number.filter(|number| is_well_grouped && is_digits(&whole) && *number < 1e15)
+        let number =
+            number.filter(|number| is_well_grouped && is_digits(&whole) && *number < 1e15)?;
+        Some(number + self.remainder)
     }
 }

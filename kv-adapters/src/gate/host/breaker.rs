@@ -85,8 +85,8 @@ impl Breaker {
                 self.open = None;
                 return None;
             }
-            // That a bad URL is still bad says nothing of the host.
-            Some(_) if call.was_bad => return None,
+            // That a bad URL is still bad says nothing of the host, and nor does what could not have opened it.
+            Some(_) if call.was_bad || !may_open => return None,
             Some(open) => (open.cooldown * 2).min(MAX_COOLDOWN),
         };
         let open = Some(Open { until: after(now, cooldown), cooldown, probe: None });

@@ -1,5 +1,6 @@
 //! One live reading of a page's content, through its redirects and refreshes.
 
+use std::cell::Cell;
 use std::ops::ControlFlow;
 
 use http::StatusCode;
@@ -24,6 +25,7 @@ pub(super) async fn read(
     request: &ContentRequest,
     gateway: Option<&Gateway>,
     last: Option<&CachedContent>,
+    is_awaited: &Cell<bool>,
 ) -> Result<CachedContent, Failure> {
     cx.count(|usage| usage.live_fetches += 1);
     let [_, lane_name] = cx.record_lanes();
@@ -32,6 +34,7 @@ pub(super) async fn read(
         request.wanted.within(cx.settings.read.limits),
     );
     let mut terms = cx.terms().in_lane(&lane);
+    terms.is_awaited = Some(is_awaited);
     (terms.gateway, terms.is_bulk) = (gateway, terms.is_bulk || request.batch_share.is_some());
     let (mut visit, limit) =
         (Visit::new(request.url.clone(), cx.now()), cx.settings.fetch.max_redirects);

@@ -1,5 +1,6 @@
 //! A page's content, as a [`Reading`]: its key, and when its row will do.
 
+use std::cell::Cell;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -108,9 +109,9 @@ impl Reading for ContentReading<'_> {
         vec![robots_key(&self.request.url)]
     }
 
-    async fn fetch(&self, last: Option<&Row>) -> Result<Row, Failure> {
+    async fn fetch(&self, last: Option<&Row>, is_awaited: &Cell<bool>) -> Result<Row, Failure> {
         let last = last.and_then(|last| last.content.as_ref().ok());
-        match live::read(self.cx, self.request, self.gateway, last).await {
+        match live::read(self.cx, self.request, self.gateway, last, is_awaited).await {
             Err(failure) if failure.kind != FailureKind::NotFound => Err(failure),
             // A page that is gone replaces its row, so that it is not served stale.
             content => Ok(Row { extracted_at: self.cx.now(), content }),

@@ -105,7 +105,11 @@ impl Reading for RecordReading<'_> {
         [robots_key(self.url)].into_iter().chain(descriptor_key(self.url)).collect()
     }
 
-    async fn fetch(&self, last: Option<&StoredRecord>) -> Result<StoredRecord, Failure> {
+    async fn fetch(
+        &self,
+        last: Option<&StoredRecord>,
+        _: &Cell<bool>,
+    ) -> Result<StoredRecord, Failure> {
         self.cx
             .may_read_any_url()
             .map_err(|refusal| refusal.into_failure(FailureKind::UrlRefused))?;

@@ -1,7 +1,8 @@
 //! Cursors: where a walk goes on, signed so that a caller cannot aim it elsewhere.
 //!
-//! The payload is a count, that many marks of pages already seen, and the URL. The seal also covers the
-//! tenant, the package's definition and the walk's first URL.
+//! The payload is a count, that many marks of pages already seen, and the URL. A counted walk's has the
+//! URL before that too, after a space. The seal also covers the tenant, the package's definition and the walk's
+//! first URL.
 
 use sha2::{Digest, Sha256};
 use sitely_fetch::{Failure, FailureKind};
@@ -18,6 +19,8 @@ type Mark = [u8; 6];
 /// Where a walk is.
 pub(super) struct Position {
     pub(super) url: String,
+    /// The last page that was read, where `url` is only counted and may be past the end.
+    pub(super) previous: Option<String>,
     pub(super) trail: Trail,
 }
 
@@ -46,9 +49,11 @@ fn mark(url: &str) -> Mark {
 pub(super) fn sign(
     cx: &Context<'_>,
     first: &Target<'_>,
-    Position { url, trail }: &Position,
+    Position { url, previous, trail }: &Position,
 ) -> String {
-    let payload = [&[trail.0.len() as u8], trail.0.as_flattened(), url.as_bytes()].concat();
+    let urls =
+        previous.as_ref().map_or_else(|| url.clone(), |previous| format!("{url} {previous}"));
+    let payload = [&[trail.0.len() as u8], trail.0.as_flattened(), urls.as_bytes()].concat();
     seal(cx, first).close(&payload)
 }
 
@@ -60,9 +65,11 @@ pub(super) fn verify(
     let read = || {
         let payload = seal(cx, first).open(cursor)?;
         let (count, rest) = payload.split_first()?;
-        let (marks, url) = rest.split_at_checked(usize::from(*count) * size_of::<Mark>())?;
+        let (marks, urls) = rest.split_at_checked(usize::from(*count) * size_of::<Mark>())?;
+        let mut urls = str::from_utf8(urls).ok()?.split(' ').map(str::to_owned);
         Some(Position {
-            url: String::from_utf8(url.to_vec()).ok()?,
+            url: urls.next()?,
+            previous: urls.next(),
             trail: Trail(marks.as_chunks().0.to_vec()),
         })
     };

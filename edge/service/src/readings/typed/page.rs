@@ -125,7 +125,11 @@ impl Reading for PageReading<'_> {
         vec![robots_key(&self.target.url)]
     }
 
-    async fn fetch(&self, last: Option<&CacheRow>) -> Result<CacheRow, Failure> {
+    async fn fetch(
+        &self,
+        last: Option<&CacheRow>,
+        is_awaited: &Cell<bool>,
+    ) -> Result<CacheRow, Failure> {
         let content = match self.extract(last.and_then(CacheRow::page)).await {
             Ok(page) => Content::Page(Box::new(page)),
             // A page that is gone replaces its row, so that it is not served stale.
@@ -163,6 +167,7 @@ impl PageReading<'_> {
         let (&Extraction { cx, is_bulk, .. }, target) = (self.extraction, self.target);
         cx.count(|usage| usage.live_fetches += 1);
         let mut terms = cx.terms();
+        terms.is_awaited = Some(is_awaited);
         (terms.is_bulk, terms.was_good) = (is_bulk, last.is_some());
         // That a page is unchanged says nothing of its follow-ups.
         let last = last.filter(|_| !target.page.has_follow_ups());

@@ -44,8 +44,8 @@ impl Sending<'_> {
             Submission { method, headers, query, body, secrets: secrets.into_values().collect() };
         let mut terms = if owner.is_root() { self.terms } else { self.terms.in_lane(&lane) };
         (terms.submission, terms.gateway) = ((!is_plain).then_some(&submission), gateway);
-        // That a tenant's secret has stopped working says nothing of the host.
-        terms.was_good &= submission.secrets.is_empty();
+        let is_tenants_own = !owner.is_root() || !submission.secrets.is_empty();
+        terms.answerable = is_tenants_own.then_some(&cx.tenant.id);
 
         let within = |url: &Url| site.covers(url);
         let validators = self.validators.filter(|_| is_get);

@@ -30,21 +30,30 @@ pub(super) async fn walk(
     max_pages: usize,
 ) -> Result<Walk, Unserved> {
     let cx = extraction.cx;
-    let (target, mut trail) = match &extraction.options.cursor {
-        None => (first.clone(), Trail::default()),
+    let (target, previous, mut trail) = match &extraction.options.cursor {
+        None => (first.clone(), None, Trail::default()),
         Some(cursor) => {
-            let Position { url, trail } = cursor::verify(cx, first, cursor)?;
-            (page_of_walk(first, &url)?, trail)
+            let Position { url, previous, trail } = cursor::verify(cx, first, cursor)?;
+            (page_of_walk(first, &url)?, previous, trail)
         }
     };
-    let mut merged = extraction.serve(&target).await?;
+    let served = extraction.serve(&target).await;
+    let end = counted_end(first, &trail, &served).filter(|_| previous.is_some());
+    let mut merged = match (served, previous.filter(|_| end.is_some())) {
+        (Err(_), Some(previous)) => extraction.serve(&page_of_walk(first, &previous)?).await?,
+        (served, _) => served?,
+    };
     merged
         .page
         .resources
         .retain(|(name, _)| extraction.wanted.iter().any(|resource| resource.name == *name));
+    if let Some(stopped_by) = end {
+        empty_lists(&mut merged.page);
+        return Ok(Walk { merged, pages: 1, stopped_by, cursor: None, failure: None });
+    }
     leave_marks(&mut trail, &target, &merged.page);
 
-    let mut pages = 1;
+    let (mut pages, mut last_url) = (1, target.url);
     let (stopped_by, resume_at, failure) = loop {
         let target = match merged.page.next.as_deref().map(|next| page_of_walk(first, next)) {
             None => break (StoppedBy::LastPage, None, None),
@@ -63,22 +72,17 @@ pub(super) async fn walk(
                 Err(stopped_by) => break (stopped_by, Some(target.url), None),
             },
         };
-        let served = match extraction.serve(&target).await {
+        let served = extraction.serve(&target).await;
+        if let Some(stopped_by) = counted_end(first, &trail, &served) {
+            break (stopped_by, None, None);
+        }
+        let served = match served {
             Ok(served) => served,
-            // Counting finds the end by going past it.
-            Err(Unserved { failure, .. })
-                if first.page.is_counted() && failure.kind == FailureKind::NotFound =>
-            {
-                break (StoppedBy::LastPage, None, None);
-            }
             Err(Unserved { failure, .. }) => {
                 break (StoppedBy::Error, Some(target.url), Some(failure));
             }
         };
-        // Some sites answer a count past the end with their last page, or their first.
-        let is_repeated = first.page.is_counted() && trail.contains(&served.page.digest);
-        if is_repeated || served.page.redirected_to.as_ref().is_some_and(|url| trail.contains(url))
-        {
+        if served.page.redirected_to.as_ref().is_some_and(|url| trail.contains(url)) {
             break (StoppedBy::Loop, None, None);
         }
         if size(&merged.page) + size(&served.page) > cx.settings.max_result_bytes {
@@ -87,10 +91,34 @@ pub(super) async fn walk(
         extraction.allowance.take_bytes(size(&served.page));
         leave_marks(&mut trail, &target, &served.page);
         merge(&mut merged, served);
-        pages += 1;
+        (pages, last_url) = (pages + 1, target.url);
     };
-    let cursor = resume_at.map(|url| cursor::sign(cx, first, &Position { url: url.into(), trail }));
+    let previous = first.page.is_counted().then(|| last_url.into());
+    let cursor = resume_at
+        .map(|url| cursor::sign(cx, first, &Position { url: url.into(), previous, trail }));
     Ok(Walk { merged, pages, stopped_by, cursor, failure })
+}
+
+/// Counting finds the end by going past it. A site answers that with a 404, or with its last page or its first.
+fn counted_end(
+    first: &Target<'_>,
+    trail: &Trail,
+    served: &Result<ServedPage, Unserved>,
+) -> Option<StoppedBy> {
+    match served {
+        _ if !first.page.is_counted() => None,
+        Ok(served) => trail.contains(&served.page.digest).then_some(StoppedBy::Loop),
+        Err(unserved) => {
+            (unserved.failure.kind == FailureKind::NotFound).then_some(StoppedBy::LastPage)
+        }
+    }
+}
+
+fn empty_lists(page: &mut CachedPage) {
+    for (_, list) in page.resources.iter_mut().filter(|(_, json)| json.get().starts_with('[')) {
+        RawValue::from_string("[]".to_owned()).into_iter().for_each(|empty| *list = empty);
+    }
+    page.digest.push_str("-end");
 }
 
 /// A walk stays on one kind of page, so that all its pages have the same resources.

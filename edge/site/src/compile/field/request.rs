@@ -12,7 +12,7 @@ pub(super) const REQUEST_KEYS: [&str; 9] =
     ["url", "method", "headers", "cookies", "query", "form", "json", "graphql", "body"];
 const BODY_KEYS: [&str; 4] = ["form", "json", "graphql", "body"];
 /// They say who sitely is, or are the transport's own.
-const RESERVED_HEADERS: [&str; 15] = [
+const RESERVED_HEADERS: [&str; 20] = [
     "host",
     "user-agent",
     "from",
@@ -27,6 +27,11 @@ const RESERVED_HEADERS: [&str; 15] = [
     "upgrade",
     "via",
     "forwarded",
+    "x-real-ip",
+    "x-client-ip",
+    "x-cluster-client-ip",
+    "true-client-ip",
+    "fastly-client-ip",
     "range",
 ];
 const RESERVED_PREFIXES: [&str; 7] =
