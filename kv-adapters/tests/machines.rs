@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use sitely_kv_adapters::gate::{
     Admission, Budget, Flight, FlightEvent, FlightStatus, HostEvent, HostGate, HostLimits, LEASE,
     LanedEvent, LanedHost, Machine, Outcome, Spend,
@@ -15,10 +14,7 @@ const MAX_WAIT: Duration = Duration::from_secs(5);
 const UNLIMITED: HostLimits = HostLimits { interval: None, max_concurrent: 100 };
 
 fn config() -> ProptestConfig {
-    let defaults = ProptestConfig::default();
-    let rng_seed =
-        if defaults.rng_seed == RngSeed::Random { RngSeed::Fixed(1) } else { defaults.rng_seed };
-    ProptestConfig { rng_seed, failure_persistence: None, ..defaults }
+    ProptestConfig { failure_persistence: None, ..ProptestConfig::default() }
 }
 
 /// A machine as a backend keeps it: through JSON at every step, and forgotten once it expires.

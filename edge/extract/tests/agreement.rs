@@ -7,7 +7,7 @@ use std::cell::Cell;
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed, TestCaseError, TestRunner};
+use proptest::test_runner::{Config, TestCaseError, TestRunner};
 use sitely_extract::{
     Driver, Extraction, Limits, Options, Plan, Query, Selector, SourceReader, Take,
 };
@@ -190,11 +190,6 @@ fn assert_agreement(markup: BoxedStrategy<String>, min_share: f64) {
     let defaults = Config::default();
     let config = Config {
         cases: defaults.cases.max(5_000),
-        rng_seed: if defaults.rng_seed == RngSeed::Random {
-            RngSeed::Fixed(1)
-        } else {
-            defaults.rng_seed
-        },
         failure_persistence: None,
         ..defaults
     };

@@ -31,7 +31,8 @@ fn words() -> impl Strategy<Value = Part> {
 }
 
 fn line() -> impl Strategy<Value = Part> {
-    let styled = (words(), "b|i|s|u").prop_map(|(own, name)| {
+    // Not `<u>` or `<span>`, since a space may be put between two such neighbours.
+    let styled = (words(), "b|i|s").prop_map(|(own, name)| {
         wrap(&[own], [&format!("<{name}>"), &format!("</{name}>")], ["", ""], "")
     });
     let plain = prop_oneof![2 => words(), 1 => styled];

@@ -137,7 +137,7 @@ fn a_named_host_beats_a_wildcard_and_none_is_claimed_twice() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn params_survive_the_round_trip(one in "[^.]\\PC{0,8}", rest in "[a-z%?# é+]{1,4}(/[a-z%\\\\]{1,4}){0,2}", query in "\\PC{1,8}") {
