@@ -61,8 +61,9 @@ fn price_of_a_million(service: &Deployment, what: &str) -> f64 {
     let each = |name: &str| counts[name].as_f64().unwrap_or_default() / PAGES as f64;
     let price = PRICES.iter().map(|(name, price)| each(name) * price).sum();
     assert!(
-        !what.contains("misses") || each("D1 rows written") >= 1.0,
-        "D1 is not metered: {counts}"
+        !what.contains("misses")
+            || each("D1 rows written") >= 1.0 && each("Durable Object rows written") > 0.0,
+        "a store is not metered: {counts}"
     );
     println!("{PAGES} {what}: {counts}, which is ${price:.2} a million");
     price

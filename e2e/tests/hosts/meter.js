@@ -1,9 +1,8 @@
 // The Worker, with a count of all that Cloudflare would bill. `GET /meter` takes the counts so far.
-import Worker from "WORKER";
-
-export { GateCell } from "WORKER";
+import Worker, { GateCell as Cell } from "WORKER";
 
 let counts;
+let watchesStorage = false;
 
 function add(name, count = 1) {
   counts[name] = (counts[name] ?? 0) + count;
@@ -25,8 +24,6 @@ function install({ CACHE, DB, GATE }) {
   watch(of(CACHE), "put", () => add("KV writes"));
   watch(of(CACHE), "delete", () => add("KV writes"));
   watch(of(GATE), "getByName", () => add("Durable Object calls"));
-  watch(DurableObjectStorage.prototype, "put", () => add("Durable Object rows written"));
-  watch(DurableObjectStorage.prototype, "setAlarm", () => add("Durable Object rows written"));
   // `raw()` drops D1's own count of the rows, so that is taken from the call beneath it.
   for (const method of ["_sendOrThrow", "_queryOrThrow"]) {
     watch(of(DB.withSession()), method, async (answer) => {
@@ -36,6 +33,16 @@ function install({ CACHE, DB, GATE }) {
         add("D1 rows written", meta.rows_written);
       }
     });
+  }
+}
+
+export class GateCell extends Cell {
+  constructor(state, env) {
+    super(state, env);
+    for (const method of watchesStorage ? [] : ["put", "setAlarm"]) {
+      watch(Object.getPrototypeOf(state.storage), method, () => add("Durable Object rows written"));
+    }
+    watchesStorage = true;
   }
 }
 

@@ -188,11 +188,7 @@ fn check(page: &str, asks: &[Ask], chunk_size: usize) -> Result<bool, TestCaseEr
 /// A stream that replayed everything would agree too, so it must answer `min_share` of the cases.
 fn assert_agreement(markup: BoxedStrategy<String>, min_share: f64) {
     let defaults = Config::default();
-    let config = Config {
-        cases: defaults.cases.max(5_000),
-        failure_persistence: None,
-        ..defaults
-    };
+    let config = Config { cases: defaults.cases.max(5_000), failure_persistence: None, ..defaults };
     let (cases, streamed) = (config.cases, Cell::new(0));
     let inputs = (
         select(DOCTYPES),

@@ -76,15 +76,15 @@ fn lint_and_build_for_wasm(toolchain: &Toolchain) -> Result<()> {
         )?;
     }
     Recipe::PROBE.worker()?;
-    Recipe::TESTED_WORKER.worker()?;
     Recipe::TESTED_SPIN.spin()?;
-    // This builds the Worker as a deploy does, starting from the user's own Rust. It comes last
-    // because it runs `cargo xtask`, which waits for the native build's lock.
+    // This builds the Worker as a deploy does, starting from the user's own Rust. It comes late because it runs
+    // `cargo xtask`, which waits for the native build's lock, and before the tests' Worker, which it would replace.
     run_to_stdout(
         Toolchain::default()
             .with_node()?
             .wrangler()?
             .args(["deploy", "--dry-run", "--outdir"])
             .arg(target_dir().join("dry-run")),
-    )
+    )?;
+    Recipe::TESTED_WORKER.worker().map(drop)
 }

@@ -130,7 +130,7 @@ impl Reading for PageReading<'_> {
         last: Option<&CacheRow>,
         is_awaited: &Cell<bool>,
     ) -> Result<CacheRow, Failure> {
-        let content = match self.extract(last.and_then(CacheRow::page)).await {
+        let content = match self.extract(last.and_then(CacheRow::page), is_awaited).await {
             Ok(page) => Content::Page(Box::new(page)),
             // A page that is gone replaces its row, so that it is not served stale.
             Err(failure) if failure.kind == FailureKind::NotFound => Content::NotFound(failure),
@@ -163,7 +163,11 @@ impl PageReading<'_> {
     }
 
     /// A 304 renews the `last` page.
-    async fn extract(&self, last: Option<&CachedPage>) -> Result<CachedPage, Failure> {
+    async fn extract(
+        &self,
+        last: Option<&CachedPage>,
+        is_awaited: &Cell<bool>,
+    ) -> Result<CachedPage, Failure> {
         let (&Extraction { cx, is_bulk, .. }, target) = (self.extraction, self.target);
         cx.count(|usage| usage.live_fetches += 1);
         let mut terms = cx.terms();
