@@ -95,13 +95,16 @@ impl Caller {
     /// Returns the key's id, and notes until when it can have usage to collect.
     async fn verify(&self, cx: &Context<'_>) -> Result<String, ApiError> {
         let until = after(cx.deadline, KEY_VALIDITY + cx.settings.request_timeout);
+        // With a minute to spare, only the first of a crowd writes. Hundreds of commits would stall the database.
         let note = sql!(
-            "UPDATE api_keys SET vouched_until = ?2 WHERE hash = ?1 RETURNING id",
+            "UPDATE api_keys SET vouched_until = ?3 WHERE hash = ?1 AND vouched_until < ?2 RETURNING id",
             &self.key_hash,
-            until
+            until,
+            after(until, Duration::from_secs(60))
         );
         // A database that cannot be written can still say whether the key exists. Its counts wait for the next time.
-        let rows = match cx.platform.ok_or_log(cx.query(note).await) {
+        let rows = match cx.platform.ok_or_log(cx.query(note).await).filter(|rows| !rows.is_empty())
+        {
             Some(rows) => rows,
             None => {
                 cx.query(sql!("SELECT id FROM api_keys WHERE hash = ?1", &self.key_hash)).await?
