@@ -46,7 +46,7 @@ fn stated(page: &Page<'_>) -> Option<Vec<String>> {
         .chain(cited.take(MAX_AUTHORS).filter(|_| page.declaration.authors.is_empty()))
         .chain(first);
     let all = texts
-        .flat_map(|text| split(after_lead(text).unwrap_or(text)))
+        .flat_map(|text| split(after_lead(text).unwrap_or(text).trim_matches([' ', ',', ';'])))
         .filter(|name| name.len() <= MAX_NAME_BYTES && !is_placeholder(name));
     distinct(all.map(one_line).filter(|name| !name.is_empty()))
 }

@@ -9,9 +9,10 @@ const LABELS: [&str; 9] =
     ["author", "authors", "autor", "autorin", "autoren", "autore", "auteur", "text", "words"];
 /// How the words start that may stand before "by". After "photo" or "powered" comes no author.
 #[rustfmt::skip]
-const VERBS: [&str; 21] = [
+const VERBS: [&str; 22] = [
     "post", "written", "publi", "words", "story", "text", "article", "geschrieben", "verfasst", "veröffentlicht", "erstellt",
     "beitr", "artikel", "alle", "gastbeitr", "écrit", "escrito", "scritto", "geschreven", "kommentar", "interview",
+    "eingestellt",
 ];
 const JOINS: [&str; 9] = [", and ", " and ", " AND ", " und ", " et ", " y ", " & ", ", ", "; "];
 /// Small words that a name may have.
