@@ -5,9 +5,10 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use sitely_e2e::deployment::Deployment;
+use sitely_e2e::origin::Reply;
 use xtask::Host;
 
-use crate::product;
+use crate::product_html;
 
 /// Dollars for a million, on the paid plan.
 const PRICES: [(&str, f64); 7] = [
@@ -30,7 +31,9 @@ pub fn a_million_misses_cost_under_ten_dollars() {
     service.launch.build = entry;
     service.restart(&[]);
     service.key = service.sign_up();
-    service.origin.serve_under("https://billed.lab.test/p/", product("Billed"));
+    // It has every field, since a page that is suspected of drift is sampled at each miss.
+    let page = product_html("Billed") + "<p class=colour>red";
+    service.origin.serve_under("https://billed.lab.test/p/", Reply::html(page));
 
     let read = |lot: &str, is_cached: bool| {
         for id in 0..PAGES {
@@ -50,7 +53,8 @@ pub fn a_million_misses_cost_under_ten_dollars() {
     price_of_a_million(&service, "first hits");
     read("next", true);
     let hits = price_of_a_million(&service, "hits");
-    assert!(hits < 1.1 && misses < 10.0);
+    // The page's row is deleted in the end, at up to three more rows.
+    assert!(hits < 1.1 && misses + 3.0 < 10.0);
 }
 
 /// From the counts since it was last called.

@@ -58,7 +58,9 @@ pub(crate) async fn handle(
     journal.clean_up().await;
     let (metrics, platform) = (&deployment.metrics, &journal.platform);
     metrics.add([REQUESTS, &outcome(journal, response.status())].concat(), 1);
-    if metrics.are_due(platform) {
+    // A forged key must cost no storage, and an answer that a store is failing must not wait for it again.
+    let spares_storage = matches!(response.status().as_u16(), 401 | 503);
+    if !spares_storage && metrics.are_due(platform) {
         platform.runtime.defer(Box::pin(metrics.send(platform))).await;
     }
     response::close(response, journal)
