@@ -14,6 +14,7 @@ pub const TESTS: crate::Shared = named![
     answers_from_the_cache_the_second_time,
     spellings_of_one_url_share_a_row,
     fresh_extracts_again,
+    hits_go_on_during_maintenance,
     max_age_is_clamped_to_the_ttl,
     serves_stale_data_when_extraction_fails,
     a_page_that_is_gone_is_evicted_and_remembered,
@@ -126,4 +127,19 @@ fn an_etag_saves_the_body(service: &Deployment) {
     assert_eq!((again("").status, again("&resources=stock").status), (304, 200));
     service.origin.serve(url, product("Changed"));
     assert_eq!(again("&fresh=true").data()["product"]["name"], "Changed");
+}
+
+fn hits_go_on_during_maintenance(service: &Deployment) {
+    let url = |id: usize| format!("https://swept.lab.test/p/{id}");
+    service.origin.serve_under("https://swept.lab.test/p/", product("Swept"));
+    (0..20).for_each(|id| _ = service.extract(&url(id), "").data());
+    let member = service.member();
+    sitely_e2e::at_once(4, |thread| {
+        for id in 0..if thread == 0 { 5 } else { 20 } {
+            match thread {
+                0 => _ = service.admin("POST", "/v1/admin/maintenance", "").ok(),
+                _ => assert!(member.extract(&url(id), "").cached()),
+            }
+        }
+    });
 }

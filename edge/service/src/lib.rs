@@ -197,19 +197,21 @@ impl Service {
 }
 
 /// For the command line.
-#[doc(hidden)]
 impl Service {
     /// The longest that a request can take.
+    #[doc(hidden)]
     pub fn request_timeout(&self) -> Duration {
         self.deployment.settings.request_timeout
     }
 
     /// The packages that it was made from.
+    #[doc(hidden)]
     pub fn packages(&self) -> &[Package] {
         self.deployment.registry.packages()
     }
 
     /// Reads any URL now, and stores nothing. A page that is blocked or gone has a record too.
+    #[doc(hidden)]
     pub async fn read(&self, host: &Host, url: &Url) -> Result<Record, Failure> {
         self.fetching(host, async |cx| Ok(LiveReader::new(cx).read(url, None, false).await?.record))
             .await
@@ -218,12 +220,14 @@ impl Service {
     /// Takes secrets from `lookup`, and sends each wherever its package says. It is for a person's own command.
     #[doc(hidden)]
     #[must_use]
+    #[doc(hidden)]
     pub fn with_secrets(mut self, lookup: fn(&str) -> Result<String, String>) -> Self {
         self.deployment.settings.local_secrets = Some(lookup);
         self
     }
 
     /// Answers as `GET /v1/extract?<query>` would, but without a key.
+    #[doc(hidden)]
     pub async fn extract(&self, host: &Host, query: &str) -> Response<String> {
         let work = async |cx: &Context<'_>| {
             http::answer_extraction(cx, &ExtractRequest::by_url(query)?, None).await
@@ -234,6 +238,7 @@ impl Service {
     }
 
     /// Likewise for `GET /v1/content?<query>`.
+    #[doc(hidden)]
     pub async fn content(&self, host: &Host, query: &str) -> Response<String> {
         let work = async |cx: &Context<'_>| {
             http::answer_content(cx, &ContentRequest::by_query(query)?, None).await
@@ -244,6 +249,7 @@ impl Service {
     }
 
     /// Answers one message of MCP, unless it is a notification.
+    #[doc(hidden)]
     pub async fn mcp(&self, host: &Host, message: &[u8]) -> Option<serde_json::Value> {
         let work = async |cx: &Context<'_>| Ok(mcp::answer(cx, message, None).await);
         Some(self.run_in_background(host, work).await.ok()??.json)
@@ -251,6 +257,7 @@ impl Service {
 
     /// Fetches a response and its whole body, through the guard and the gate. Any status is a result,
     /// but for a challenge.
+    #[doc(hidden)]
     pub async fn capture(
         &self,
         host: &Host,
@@ -260,6 +267,7 @@ impl Service {
     }
 
     /// The same, for any of a package's requests.
+    #[doc(hidden)]
     #[doc(hidden)]
     pub async fn capture_request(
         &self,

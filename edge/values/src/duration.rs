@@ -8,6 +8,8 @@ use crate::number::{fraction, number};
 
 const RANGE_MARKS: [&str; 7] = [" to ", " or ", "–", "—", "~", "-", " bis "];
 const HEDGES: [&str; 7] = ["about", "approximately", "approx.", "approx", "around", "ca.", "~"];
+/// About the most hours that jiff can read back.
+const MAX_SECONDS: f64 = 6e11;
 /// Those of a fixed length, which alone can be had in part: their names, and their seconds.
 const UNITS: [(&[&str], u32); 5] = [
     (&["w", "wk", "wks", "week", "weeks"], 604_800),
@@ -64,7 +66,7 @@ fn in_words(mut text: &str) -> Option<i64> {
         text = rest.trim_start_matches(['.', ',', ' ', '&', '+']);
         text = text.strip_prefix("and ").unwrap_or(text);
     }
-    (last_unit != u32::MAX && seconds < 1e12).then_some(seconds.round() as i64)
+    (last_unit != u32::MAX && seconds < MAX_SECONDS).then_some(seconds.round() as i64)
 }
 
 fn quantity(text: &str) -> Option<f64> {

@@ -13,9 +13,16 @@ use crate::{Advice, Database, Row, Sql, Statement, StoreError};
 #[derive(Default)]
 pub(super) struct Sqlite {
     idle: RefCell<Vec<Connection>>,
+    skips_sync: bool,
 }
 
 impl Sqlite {
+    /// Its commits do not wait for the disk, so a power cut can undo the last of them. Every request writes to the
+    /// gate, and a crowd would otherwise queue for seconds.
+    pub(super) fn for_gate() -> Self {
+        Self { skips_sync: true, ..Self::default() }
+    }
+
     async fn connect(&self) -> Result<Connection, StoreError> {
         static IS_CHECKED: AtomicBool = AtomicBool::new(false);
         if let Some(connection) = self.idle.borrow_mut().pop() {
@@ -30,6 +37,9 @@ impl Sqlite {
                 return Err(StoreError::database(cause).with_advice(Advice::GiveUp));
             }
             IS_CHECKED.store(true, Ordering::Relaxed);
+        }
+        if self.skips_sync {
+            _ = run(&connection, Statement::new("PRAGMA synchronous = NORMAL")).await;
         }
         Ok(connection)
     }
