@@ -56,7 +56,9 @@ fn durations_with_fractions_and_as_ranges() {
     ] {
         assert_eq!(duration(text).as_deref(), Ok(expected), "{text}");
     }
-    for text in ["40", "40-50", "3 days ago", "-5 min", "5 min 1 hour", "2 cups", "1/2 month"] {
+    for text in
+        ["40", "40-50", "3 days ago", "-5 min", "5 min 1 hour", "2 cups", "1/2 month", "1111111W"]
+    {
         assert!(duration(text).is_err(), "{text}");
     }
 }
