@@ -15,25 +15,24 @@ use crate::base::sql;
 const PROBE_TIME: Duration = Duration::from_secs(2);
 /// Anyone may ask, so an isolate probes this often at most.
 const KNOWN_FOR: Duration = Duration::from_secs(1);
-/// Where writes are billed, a probe that wrote well is not repeated for this long.
-const COSTLY_WRITE_KNOWN_FOR: Duration = Duration::from_secs(60);
+/// Where written rows are billed, a database that had room is taken to have it for this long.
+const ROOM_KNOWN_FOR: Duration = Duration::from_secs(60);
 /// More than the gaps that a full database still has.
 const FILLER_BYTES: usize = 64 << 10;
 
 /// Each store, and why it failed if it did.
 pub(crate) async fn probe(platform: &Platform) -> Vec<(StoreName, Result<(), String>)> {
-    probe_except(platform, None).await
+    probe_stores(platform, true).await
 }
 
-async fn probe_except(
+async fn probe_stores(
     platform: &Platform,
-    skipped: Option<StoreName>,
+    checks_room: bool,
 ) -> Vec<(StoreName, Result<(), String>)> {
     let Platform { hot_cache, database, gate, runtime, .. } = platform;
-    let write = vec![
-        sql!("INSERT INTO probes VALUES (?1)", "0".repeat(FILLER_BYTES)),
-        sql!("DELETE FROM probes"),
-    ];
+    let fill = || sql!("INSERT INTO probes VALUES (?1)", "0".repeat(FILLER_BYTES));
+    // Even with no row to delete, this fails on a database that is locked or read-only.
+    let write = checks_room.then(fill).into_iter().chain([sql!("DELETE FROM probes")]).collect();
     let count_probe = CountersEvent::Add([("probes".to_owned(), 1)].into());
     let probes = [
         (StoreName::HotCache, hot_cache.get("probe").map_ok(drop).boxed_local()),
@@ -52,7 +51,7 @@ async fn probe_except(
         let late = || Err(format!("it did not answer within {} s", PROBE_TIME.as_secs()));
         (store, outcome.map_or_else(late, |outcome| outcome.map_err(|error| error.to_string())))
     };
-    join_all(probes.into_iter().filter(|(store, _)| Some(*store) != skipped).map(in_time)).await
+    join_all(probes.map(in_time)).await
 }
 
 #[derive(Default)]
@@ -61,25 +60,25 @@ pub(crate) struct LastProbe(Mutex<Findings>);
 #[derive(Default)]
 struct Findings {
     probed_at: Timestamp,
-    written_at: Timestamp,
+    room_checked_at: Timestamp,
     failing: Vec<StoreName>,
 }
 
 impl LastProbe {
     pub(crate) async fn failing(&self, platform: &Platform) -> Vec<StoreName> {
         let now = platform.runtime.now();
-        let skips_write = {
+        let checks_room = {
             let mut last = self.last();
             if elapsed(last.probed_at, now) < KNOWN_FOR {
                 return last.failing.clone();
             }
             last.probed_at = now;
-            platform.hot_cache.has_costly_writes()
-                && last.failing.is_empty()
-                && elapsed(last.written_at, now) < COSTLY_WRITE_KNOWN_FOR
+            !platform.hot_cache.has_costly_writes()
+                || !last.failing.is_empty()
+                || elapsed(last.room_checked_at, now) >= ROOM_KNOWN_FOR
         };
-        let (skipped, mut failing) = (skips_write.then_some(StoreName::DatabaseWrites), Vec::new());
-        for (store, outcome) in probe_except(platform, skipped).await {
+        let mut failing = Vec::new();
+        for (store, outcome) in probe_stores(platform, checks_room).await {
             if let Err(cause) = outcome {
                 let line = serde_json::json!({"level": "warn", "requestId": *platform.request_id, "store": store, "message": cause});
                 platform.runtime.log(&line.to_string());
@@ -88,8 +87,8 @@ impl LastProbe {
         }
         let mut last = self.last();
         last.failing.clone_from(&failing);
-        if !skips_write {
-            last.written_at = now;
+        if checks_room {
+            last.room_checked_at = now;
         }
         failing
     }
