@@ -4,7 +4,7 @@ use sitely_e2e::deployment::{ADMIN_SECRET, Answer, Deployment, encode};
 use sitely_e2e::named;
 use sitely_e2e::packages::{install, shop};
 
-use crate::product;
+use crate::{product, titled};
 
 pub const TESTS: crate::Shared = named![
     without_the_hot_cache_the_database_serves,
@@ -12,6 +12,7 @@ pub const TESTS: crate::Shared = named![
     without_the_gate_nothing_is_fetched,
     a_key_that_cannot_be_checked_gets_503,
     a_purge_that_failed_can_be_repeated,
+    a_deletion_of_records_that_failed_can_be_repeated,
 ];
 
 fn extract_without(service: &Deployment, faults: &str, url: &str, options: &str) -> Answer {
@@ -83,4 +84,16 @@ fn a_purge_that_failed_can_be_repeated(service: &Deployment) {
     assert_eq!(service.call("DELETE", purge, &headers, "").status, 503);
     assert_eq!(service.admin("DELETE", purge, "").ok()["deleted"], 1);
     assert!(!service.extract(url, "").cached());
+}
+
+fn a_deletion_of_records_that_failed_can_be_repeated(service: &Deployment) {
+    let (url, delete) = ("https://redeleted.test/", "/v1/admin/records?site=redeleted.test");
+    let title = || service.record(url).ok()["title"].clone();
+    service.origin.serve(url, titled("Old", ""));
+    assert_eq!([title(), title()], ["Old"; 2]);
+    service.origin.serve(url, titled("New", ""));
+    let headers = [("x-sitely-fault", "hot_cache"), ("x-admin-secret", ADMIN_SECRET)];
+    assert_eq!(service.call("DELETE", delete, &headers, "").status, 503);
+    assert_eq!(service.admin("DELETE", delete, "").ok()["deleted"], 1);
+    assert_eq!(title(), "New");
 }

@@ -223,14 +223,16 @@ pub(crate) async fn delete(
     };
     let rows = cx.query(find).await?;
     let keys = rows.iter().map(|row| row.text(0)).collect::<Result<Vec<_>, _>>()?;
-    cx.query(sql!(
-        "DELETE FROM records WHERE key IN (SELECT value FROM json_each(?1))",
-        json!(keys).to_string()
-    ))
-    .await?;
+    let on_found = |sql: &'static str| sql!(sql, json!(keys).to_string());
+    // As with a purge, they expire first and go last, so that a deletion that fails in between can be repeated.
+    let expire = "UPDATE records SET written_at = 0 WHERE key IN (SELECT value FROM json_each(?1))";
+    let delete =
+        "DELETE FROM records WHERE key IN (SELECT value FROM json_each(?1)) AND +written_at = 0";
+    cx.query(on_found(expire)).await?;
     // This key may be in the hot cache alone.
     let hot = own.as_deref().map_or_else(|| keys.clone(), |own| vec![own]);
     forget(cx.platform.hot_cache.as_ref(), hot.into_iter().map(hot_key)).await?;
+    cx.query(on_found(delete)).await?;
     Ok(Deleted { deleted: keys.len(), more: keys.len() == MAX_DELETED_AT_ONCE })
 }
 
