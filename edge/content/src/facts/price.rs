@@ -5,10 +5,11 @@ use sitely_prose::Role;
 use sitely_values::{Money, money};
 
 use super::page::{Page, names};
-use crate::layout::Part;
+use crate::layout::{Part, Segment};
 
 /// How many segments before and after the title it may stand.
 const REACH: (usize, usize) = (12, 70);
+const MAX_CARD_SEGMENTS: usize = 8;
 const MARKS: [&str; 8] = ["price", "preis", "prix", "precio", "preco", "prezzo", "cena", "prijs"];
 /// The words in the names of an element that holds another amount.
 #[rustfmt::skip]
@@ -16,6 +17,9 @@ const OTHERS: [&str; 22] = [
     "old", "was", "regular-price-old", "original", "compare", "strike", "through", "before", "previous", "rrp", "msrp", "list-price",
     "listprice", "saving", "shipping", "delivery", "unit", "month", "instal", "cart-total", "minicart", "crossed",
 ];
+/// The same, for the amount before tax, which a shop shows beside the price.
+const BEFORE_TAX: [&str; 7] =
+    ["price-tax", "excluding-tax", "excl-tax", "excl-vat", "ex-vat", "exvat", "notax"];
 /// Those that stand for several currencies, and so give none.
 const SIGNS: [&str; 6] = ["元", "원", "円", "руб", "kr", "Rs"];
 const CURRENT: [&str; 7] = ["current", "final", "special", "sale", "now", "main", "actual"];
@@ -42,7 +46,10 @@ pub(super) fn shown(page: &Page<'_>) -> Option<Money> {
             .map(|own| page.view.tree.node(own.node));
         let is_marked =
             page.elements_of(segment).chain(around.clone()).any(|element| is_price(&element));
-        if around.clone().any(is_other) || page.layout.title == Some(row) {
+        if around.clone().any(is_other)
+            || page.layout.title == Some(row)
+            || is_on_a_card(page, segment)
+        {
             continue;
         }
         let text = text_to_pay(page, segment.nodes.clone());
@@ -68,6 +75,16 @@ pub(super) fn shown(page: &Page<'_>) -> Option<Money> {
     best.map(|(_, price)| price)
 }
 
+/// Another product's card is a small block, apart from the title, under a heading that is a link.
+fn is_on_a_card(page: &Page<'_>, segment: &Segment) -> bool {
+    let head = page.head();
+    page.layout
+        .around(segment)
+        .take_while(|own| own.segments.len() <= MAX_CARD_SEGMENTS && !own.segments.contains(&head))
+        .filter_map(|own| page.layout.segments.get(own.segments.start))
+        .any(|first| first.within.has(Part::Heading) && first.link_words > 0)
+}
+
 fn is_other(element: FlatNode<'_>) -> bool {
     let own = names(element);
     let has = |word: &&str| {
@@ -77,7 +94,7 @@ fn is_other(element: FlatNode<'_>) -> bool {
                 || own[..at].ends_with("price")
         })
     };
-    OTHERS.iter().any(has)
+    OTHERS.iter().chain(&BEFORE_TAX).any(has)
         || element.attribute("style").is_some_and(|style| style.contains("line-through"))
 }
 

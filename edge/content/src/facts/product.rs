@@ -43,13 +43,7 @@ pub(super) fn complete(
     if place.is_none() && tagged.is_none() && !sells_one_thing(page, request, content.page_type) {
         return;
     }
-    let made = || {
-        Entity::from_iter([
-            ("@type".to_owned(), "Product".into()),
-            ("name".to_owned(), content.title.clone().into()),
-        ])
-    };
-    let mut product = place.map_or_else(made, |place| entities[place].clone());
+    let mut product = place.map_or_else(|| named_after(content), |place| entities[place].clone());
     let mut offer =
         product.get("offers").and_then(|offers| offers.get(0)).cloned().unwrap_or(json!({}));
 
@@ -69,7 +63,7 @@ pub(super) fn complete(
         if let Some(code) = currency.filter(|_| offer.get("priceCurrency").is_none()) {
             offer["priceCurrency"] = code.into();
         }
-    } else if place.is_none() {
+    } else if place.is_none() && content.page_type != Some(PageType::Product) {
         return;
     }
 
@@ -96,11 +90,20 @@ pub(super) fn complete(
     }
     match place {
         Some(place) => entities[place] = product,
-        None if product["name"].is_string() => entities.insert(0, product),
+        None if product["name"].is_string() && product != named_after(content) => {
+            entities.insert(0, product)
+        }
         None => {
             content.sources.retain(|name, _| !matches!(*name, "price" | "sku" | "availability"))
         }
     }
+}
+
+fn named_after(content: &Content) -> Entity {
+    Entity::from_iter([
+        ("@type".to_owned(), "Product".into()),
+        ("name".to_owned(), content.title.clone().into()),
+    ])
 }
 
 fn tagged_price(page: &Page<'_>) -> Option<Money> {

@@ -95,6 +95,34 @@ fn a_products_gaps_are_filled_from_the_page() {
 }
 
 #[test]
+fn an_amount_before_tax_is_not_the_price() {
+    for buying in [
+        "<p class=price-excluding-tax>£100.00<p class=price-including-tax>£120.00",
+        "<ul><li>£120.00<li class=price-tax>Ex Tax: £100.00</ul>",
+        "<p class=price><span class=ex-vat>£100.00</span> <b>£120.00</b>",
+    ] {
+        assert_eq!(read(&shop("", buying))["entities"][0]["offers"][0]["price"], 120, "{buying}");
+    }
+}
+
+#[test]
+fn another_products_card_does_not_give_the_price() {
+    let card = "<div><h3><a href=/p/3>Ash desk</a></h3><p class=price>$250.00</div>";
+    let price = |buying: &str| read(&shop("", buying))["entities"][0]["offers"][0]["price"].clone();
+    assert_eq!(price(&format!("{card}<p class=price>$310.00")), 310);
+    assert_eq!(price(card), Value::Null);
+}
+
+#[test]
+fn a_product_needs_no_price_but_more_than_a_name() {
+    assert_eq!(
+        read(&shop("", "<p>Sold out<p>Item no: OD-17"))["entities"],
+        json!([{"@type": "Product", "name": "Oak desk", "sku": "OD-17", "offers": [{"availability": "OutOfStock"}]}])
+    );
+    assert_eq!(read(&shop("", ""))["entities"], json!([]));
+}
+
+#[test]
 fn a_declared_price_stands() {
     let microdata = "<div itemscope itemtype=https://schema.org/Product><meta itemprop=name content='Oak desk'><p itemprop=offers itemscope itemtype=https://schema.org/Offer><b itemprop=price>1.299,00 €</b></div><p class=price>$5";
     let content = read(&shop("", microdata));
