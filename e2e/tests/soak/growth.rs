@@ -29,7 +29,10 @@ fn least_time(mut job: impl FnMut()) -> Duration {
 }
 
 pub fn ten_times_the_job(host: Host) {
-    let service = Deployment::start(host, &UNHURRIED);
+    // glibc keeps each thread's peak, which would count one job once for each core.
+    let one_heap = (host == Host::Native).then_some(("MALLOC_ARENA_MAX", "1"));
+    let settings: Vec<_> = UNHURRIED.into_iter().chain(one_heap).collect();
+    let service = Deployment::start(host, &settings);
     let extract = |more: String| {
         service.origin.serve("https://growth.lab.test/p/1", product("Pan", &more));
         least_time(|| _ = service.extract("growth.lab.test/p/1", "&fresh=true").data())
