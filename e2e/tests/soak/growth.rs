@@ -19,8 +19,8 @@ type Job<'j> = &'j dyn Fn(usize) -> Duration;
 
 fn least_time(mut job: impl FnMut()) -> Duration {
     let time = |_| {
-        // So that no request waits for its host.
-        thread::sleep(Duration::from_millis(60));
+        // So that no request waits for its host, or for KV, which writes a key once a second.
+        thread::sleep(Duration::from_millis(1100));
         let started = Instant::now();
         job();
         started.elapsed()
@@ -72,6 +72,7 @@ pub fn ten_times_the_job(host: Host) {
         );
         // Twice the job's growth allows for a busy machine, and is a fifth of the square's.
         assert!(large < 20 * small && after < before + 150, "{unit}");
+        assert!(host != Host::Worker || after < 110, "an isolate has 128 MB, for JavaScript too");
     }
 }
 

@@ -13,6 +13,10 @@ pub(super) fn segments_of(view: &View<'_>) -> Layout {
     let names =
         view.tree.names().map(|name| (Within::default().with(parts_named(name)), name_word(name)));
     let mut walk = Walk { view, names: names.collect(), ..Walk::new(view) };
+    // Nearly each takes an element and a text. Growing would leave holes, which wasm's memory never gives back.
+    let expected = view.tree.indices().len() / 2;
+    walk.layout.segments.reserve_exact(expected);
+    walk.layout.containers.reserve_exact(expected);
     let mut index = 0;
     while index < view.tree.indices().end {
         while let Some(ended) = walk.open.pop_if(|open| open.end <= index) {

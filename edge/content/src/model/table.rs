@@ -2,6 +2,8 @@
 
 /// A feature is less than this.
 pub const LEVELS: usize = 64;
+/// With more features than this, the cells would be copied into twice the memory.
+const EXPECTED_COLUMNS: usize = 152;
 
 /// A row to each segment, and a column to each feature.
 #[derive(Clone, Default)]
@@ -13,7 +15,7 @@ pub struct Table {
 
 impl Table {
     pub(crate) fn new(rows: usize) -> Self {
-        Self { rows, cells: Vec::with_capacity(rows * 200) }
+        Self { rows, cells: Vec::with_capacity(rows * EXPECTED_COLUMNS) }
     }
 
     /// How many features there are.

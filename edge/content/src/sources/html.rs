@@ -54,17 +54,23 @@ pub(crate) fn read(
         selection: &selection,
     };
     let mut content = facts::gather(&all, request);
-    let mut prose = sitely_prose::read(&view, &declaration.base, kept.as_deref());
     let heading = all.heading_unlike(content.title.as_deref().unwrap_or_default());
-    give_title(&mut prose, heading.as_deref().or(content.title.as_deref()));
-    content.links =
-        request.wants(ContentFormat::Links).then(|| formats::links(&view, &declaration.base));
-
     let needs_scripts = request.exclude.is_none() && is_shell(&view, &layout);
     if needs_scripts && content.entities.as_ref().is_none_or(Vec::is_empty) {
         return Err(ContentError::NeedsScripts);
     }
-    let cut_short = formats::write(&prose, request, &mut content).or(view.tree.cut_short());
+
+    // Each stage of a large page takes tens of megabytes, and a Worker has 128, so it goes before the next comes.
+    drop(layout);
+    let mut prose = sitely_prose::read(&view, &declaration.base, kept.as_deref());
+    give_title(&mut prose, heading.as_deref().or(content.title.as_deref()));
+    content.links =
+        request.wants(ContentFormat::Links).then(|| formats::links(&view, &declaration.base));
+    let cut_short = view.tree.cut_short();
+    drop(view);
+    drop(fallback);
+    drop(page);
+    let cut_short = formats::write(&prose, request, &mut content).or(cut_short);
     let includes_nothing =
         request.include.is_some() && kept.is_some_and(|kept| !kept.contains(&true));
     let warnings = [
