@@ -5,7 +5,7 @@ use sitely_prose::Role;
 use sitely_values::{Money, money};
 
 use super::page::{Page, names};
-use crate::layout::{Part, Segment};
+use crate::layout::{Layout, Part, Segment};
 
 /// How many segments before and after the title it may stand.
 const REACH: (usize, usize) = (12, 70);
@@ -48,7 +48,7 @@ pub(super) fn shown(page: &Page<'_>) -> Option<Money> {
             page.elements_of(segment).chain(around.clone()).any(|element| is_price(&element));
         if around.clone().any(is_other)
             || page.layout.title == Some(row)
-            || is_on_a_card(page, segment)
+            || is_on_a_card(page.layout, segment, head)
         {
             continue;
         }
@@ -76,12 +76,11 @@ pub(super) fn shown(page: &Page<'_>) -> Option<Money> {
 }
 
 /// Another product's card is a small block, apart from the title, under a heading that is a link.
-fn is_on_a_card(page: &Page<'_>, segment: &Segment) -> bool {
-    let head = page.head();
-    page.layout
+fn is_on_a_card(layout: &Layout, segment: &Segment, head: usize) -> bool {
+    layout
         .around(segment)
         .take_while(|own| own.segments.len() <= MAX_CARD_SEGMENTS && !own.segments.contains(&head))
-        .filter_map(|own| page.layout.segments.get(own.segments.start))
+        .filter_map(|own| layout.segments.get(own.segments.start))
         .any(|first| first.within.has(Part::Heading) && first.link_words > 0)
 }
 
