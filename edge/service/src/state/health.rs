@@ -15,8 +15,8 @@ use crate::base::sql;
 const PROBE_TIME: Duration = Duration::from_secs(2);
 /// Anyone may ask, so an isolate probes this often at most.
 const KNOWN_FOR: Duration = Duration::from_secs(1);
-/// Where written rows are billed, a database that had room is taken to have it for this long.
-const ROOM_KNOWN_FOR: Duration = Duration::from_secs(60);
+/// Where written rows are billed, a database that had free space is taken to have it for this long.
+const FREE_SPACE_KNOWN_FOR: Duration = Duration::from_secs(60);
 /// More than the gaps that a full database still has.
 const FILLER_BYTES: usize = 64 << 10;
 
@@ -27,12 +27,12 @@ pub(crate) async fn probe(platform: &Platform) -> Vec<(StoreName, Result<(), Str
 
 async fn probe_stores(
     platform: &Platform,
-    checks_room: bool,
+    checks_space: bool,
 ) -> Vec<(StoreName, Result<(), String>)> {
     let Platform { hot_cache, database, gate, runtime, .. } = platform;
     let fill = || sql!("INSERT INTO probes VALUES (?1)", "0".repeat(FILLER_BYTES));
     // Even with no row to delete, this fails on a database that is locked or read-only.
-    let write = checks_room.then(fill).into_iter().chain([sql!("DELETE FROM probes")]).collect();
+    let write = checks_space.then(fill).into_iter().chain([sql!("DELETE FROM probes")]).collect();
     let count_probe = CountersEvent::Add([("probes".to_owned(), 1)].into());
     let probes = [
         (StoreName::HotCache, hot_cache.get("probe").map_ok(drop).boxed_local()),
@@ -60,14 +60,14 @@ pub(crate) struct LastProbe(Mutex<Findings>);
 #[derive(Default)]
 struct Findings {
     probed_at: Timestamp,
-    room_checked_at: Timestamp,
+    space_checked_at: Timestamp,
     failing: Vec<StoreName>,
 }
 
 impl LastProbe {
     pub(crate) async fn failing(&self, platform: &Platform) -> Vec<StoreName> {
         let now = platform.runtime.now();
-        let checks_room = {
+        let checks_space = {
             let mut last = self.last();
             if elapsed(last.probed_at, now) < KNOWN_FOR {
                 return last.failing.clone();
@@ -75,10 +75,10 @@ impl LastProbe {
             last.probed_at = now;
             !platform.hot_cache.has_costly_writes()
                 || !last.failing.is_empty()
-                || elapsed(last.room_checked_at, now) >= ROOM_KNOWN_FOR
+                || elapsed(last.space_checked_at, now) >= FREE_SPACE_KNOWN_FOR
         };
         let mut failing = Vec::new();
-        for (store, outcome) in probe_stores(platform, checks_room).await {
+        for (store, outcome) in probe_stores(platform, checks_space).await {
             if let Err(cause) = outcome {
                 let line = serde_json::json!({"level": "warn", "requestId": *platform.request_id, "store": store, "message": cause});
                 platform.runtime.log(&line.to_string());
@@ -87,8 +87,8 @@ impl LastProbe {
         }
         let mut last = self.last();
         last.failing.clone_from(&failing);
-        if checks_room {
-            last.room_checked_at = now;
+        if checks_space {
+            last.space_checked_at = now;
         }
         failing
     }
