@@ -63,8 +63,19 @@ export interface Cards {
   "stale"?: Error;
 }
 
-/** One value that differs. A long one is cut. */
 export interface Change {
+  "id": string;
+  "at": string;
+  "kind": ChangeKind;
+  "fields": Array<FieldChange>;
+  /** Whether values were cut or left out, to keep the change within 64 KiB. */
+  "truncated": boolean;
+  /** Why the page is gone or unreadable. */
+  "error"?: Error;
+}
+
+/** One value that differs. A long one is cut. */
+export interface Change2 {
   /** A key of the record, or a tag such as `og:title`. */
   "key": string;
   /** What it was. */
@@ -73,12 +84,21 @@ export interface Change {
   "after": string | null;
 }
 
+export type ChangeFormat = "json" | "atom";
+
+export type ChangeKind = "changed" | "gone" | "unreadable" | string;
+
+export interface ChangeList {
+  /** The latest hundred, newest first. */
+  "changes": Array<Change>;
+}
+
 /** How a reading differs from the one before. */
 export interface Changes {
   /** When that one was made. */
   "since": string;
   /** The record's keys that differ, and then the card tags. */
-  "keys": Array<Change>;
+  "keys": Array<Change2>;
 }
 
 export interface Check {
@@ -88,6 +108,25 @@ export interface Check {
   "message": string;
   /** What to do, unless it is `ok`. */
   "fix": string | null;
+}
+
+export interface CheckedWatch {
+  "id": string;
+  "url": string;
+  "reading": ReadingKind;
+  "every": string;
+  "fields": Array<string>;
+  "status": WatchStatus;
+  "createdAt": string;
+  "checkedAt"?: string;
+  "nextCheckAt": string;
+  /** Why the last check could not read the page. */
+  "error"?: Error;
+  /** Its changes as an Atom feed. The address needs no key, and works as long as the key that asked for it. */
+  "feedUrl": string;
+  "webhook"?: Webhook;
+  /** What this check found, if anything. */
+  "change": Change | null;
 }
 
 /** What a deployment found on checking itself. */
@@ -193,6 +232,21 @@ export interface ContentResults {
 
 export type ContentScope = "main" | "all";
 
+export interface Crawl {
+  /** Where it starts. */
+  "url": string;
+  /** The most results. */
+  "limit": number;
+  /** The most links from the start to a page. */
+  "depth"?: number | null;
+  /** Patterns such as `/blog/*`, of which a page has to match one. */
+  "include"?: Patterns | null;
+  /** Patterns of which a page must match none. */
+  "exclude"?: Patterns | null;
+  /** Whether the site's sitemaps are read. By default they are. */
+  "sitemap"?: boolean | null;
+}
+
 /** A null is the deployment's own setting. */
 export interface CreatedTenant {
   "hostnames": Array<string>;
@@ -206,6 +260,10 @@ export interface CreatedTenant {
   "gateways": Array<string>;
   /** Whether its own packages may make requests other than GET. */
   "anyMethod": boolean;
+  /** What all its consumers together may have. */
+  "quotas": Quotas | null;
+  /** What each of its consumers may have. */
+  "consumerQuotas": Quotas | null;
   "id": string;
   "createdAt": string;
   /** Shown only this once. */
@@ -217,6 +275,19 @@ export interface Deleted {
   /** Whether the same request would delete more. */
   "more": boolean;
 }
+
+export interface Delivery {
+  /** Its `webhook-id`. */
+  "id": string;
+  "status": DeliveryStatus;
+  "createdAt": string;
+  "attempts": number;
+  "nextAttemptAt"?: string;
+  /** Why the last attempt failed. */
+  "error"?: Error;
+}
+
+export type DeliveryStatus = "pending" | "delivered" | "failed";
 
 export interface DriftOverview {
   "packages": Array<PackageDrift>;
@@ -281,6 +352,14 @@ export interface ExtractOptions {
   "maxPages"?: number | null;
   /** Resumes a walk. */
   "cursor"?: string | null;
+}
+
+/** A null stands for a value that is absent. */
+export interface FieldChange {
+  /** Such as `product.price` or `stories[2].title`. For `markdown`, the values are the passages that differ. */
+  "path": string;
+  "before": unknown;
+  "after": unknown;
 }
 
 /** Where a field's value came from, or why there is none. Within a list, the counts cover all the items, and the texts are those of the first item to which they apply. */
@@ -351,6 +430,56 @@ export interface Image {
   /** What it shows. */
   "alt"?: string;
 }
+
+export interface Job {
+  "id": string;
+  "status": JobStatus;
+  "reading": ReadingKind;
+  /** Where a crawl starts. */
+  "url"?: string;
+  /** Its URLs. For a crawl, those found so far. */
+  "total": number;
+  "succeeded": number;
+  "failed": number;
+  /** An estimate. It is 0 once the job has ended. */
+  "secondsLeft": number;
+  /** What counts against the quota. */
+  "bytes": number;
+  "createdAt": string;
+  "endedAt"?: string;
+  /** When it is deleted, with its results. */
+  "expiresAt"?: string;
+  /** Why the service cancelled it, if it did. */
+  "error"?: Error;
+  "webhook"?: Webhook;
+}
+
+export interface JobList {
+  /** Newest first. */
+  "jobs": Array<Job>;
+  /** For the next page, if there is one. */
+  "cursor": string | null;
+}
+
+/** The reading's usual answer, which is an envelope or a record, with `number` and `input` beside its keys. */
+export interface JobResult {
+  /** Its place in the list, from 1. In a crawl, the order in which it was found. */
+  "number": number;
+  /** The URL as it was given or found. */
+  "input": string;
+  "status": string;
+}
+
+export interface JobResults {
+  /** In the order that they came. */
+  "results": Array<JobResult>;
+  /** Gives those that come after. It is null once the job has ended and there are no more. */
+  "cursor": string | null;
+  /** Whether more are there already. */
+  "hasMore": boolean;
+}
+
+export type JobStatus = "queued" | "running" | "done" | "cancelled";
 
 export interface Key {
   "keyId": string;
@@ -423,6 +552,19 @@ export interface Maintenance {
   "more": boolean;
 }
 
+/** It has either `urls` or `crawl`. */
+export interface NewJob {
+  "reading": ReadingKind;
+  /** Those of the reading's own route, for every URL. */
+  "options"?: { [key: string]: unknown } | null;
+  /** Is told when the job ends. */
+  "webhook"?: NewWebhook | null;
+  "urls"?: UrlList | null;
+  "crawl"?: Crawl | null;
+  /** Lets its records be listed to people without a key. */
+  "list"?: boolean | null;
+}
+
 export interface NewKey {
   "consumerId": string;
   /** Shown only this once. */
@@ -459,7 +601,26 @@ export interface NewTenant {
   "gateways"?: Array<string>;
   /** Whether its own packages may make requests other than GET. */
   "anyMethod"?: boolean;
+  /** What all its consumers together may have. */
+  "quotas"?: Quotas | null;
+  /** What each of its consumers may have. */
+  "consumerQuotas"?: Quotas | null;
 }
+
+export interface NewWatch {
+  "url": string;
+  "reading": ReadingKind;
+  /** The time between two checks, such as 15m, 2h or 1d. */
+  "every": string;
+  /** The fields that count, such as `product.price`. By default, all of typed data, and content's `markdown`. */
+  "fields"?: Array<string> | null;
+  /** Those of the reading's own route. */
+  "options"?: { [key: string]: unknown } | null;
+  /** Is told of each change. */
+  "webhook"?: NewWebhook | null;
+}
+
+export type NewWebhook = string | WebhookAddress;
 
 export interface PackageDrift {
   /** Distinct URLs. */
@@ -487,6 +648,8 @@ export interface PackageUpload {
 export interface PageToRead {
   /** A page's URL. Without a scheme it is https. */
   "url": string;
+  /** Lets a record that is read with a key be listed to people without one. */
+  "list"?: boolean | null;
 }
 
 export type PageType = "article" | "forum" | "product" | "collection" | "listing" | "documentation" | "service";
@@ -501,6 +664,8 @@ export interface Pagination {
   "stoppedBy": StoppedBy;
   "error"?: Error;
 }
+
+export type Patterns = Array<string> | string;
 
 /** A picture that a page names. */
 export interface Picture {
@@ -527,6 +692,17 @@ export interface Presence {
 
 export type Provenance = "declared" | "inferred";
 
+/** A null is the deployment's own setting. */
+export interface Quotas {
+  /** Those that are kept, ended or not. */
+  "jobs": number | null;
+  "watches": number | null;
+  /** Those that unfinished jobs may yet read. */
+  "urls": number | null;
+  /** What its jobs and watches have stored. */
+  "bytes": number | null;
+}
+
 /** How fast a site may be fetched. */
 export interface RateLimit {
   /** Requests under way at once. */
@@ -534,6 +710,8 @@ export interface RateLimit {
   /** The sustained rate. */
   "requestsPerSecond": number;
 }
+
+export type ReadingKind = "extract" | "content" | "record";
 
 /** An OpenSite record. */
 export interface Record {
@@ -661,6 +839,8 @@ export interface ResourceEntry {
   "options"?: ExtractOptions | null;
 }
 
+export type ResultFormat = "json" | "ndjson" | "csv";
+
 export interface SchemaList {
   "schemas": Array<SchemaSites>;
 }
@@ -725,6 +905,30 @@ export interface SiteList {
   "sites": Array<Site>;
 }
 
+export interface SiteMap {
+  "urls": Array<string>;
+  /** Whether a limit left some URLs out, or some pages or sitemaps unread. */
+  "hasMore": boolean;
+  /** What could not be read. */
+  "problems": Array<string>;
+}
+
+export interface SiteToMap {
+  "url": string;
+  /** The most URLs. */
+  "limit"?: number | null;
+  /** The most pages that are read for their links. */
+  "pages"?: number | null;
+  /** Patterns such as `/blog/*`, of which a URL has to match one. */
+  "include"?: Patterns | null;
+  /** Patterns of which a URL must match none. */
+  "exclude"?: Patterns | null;
+  /** Whether the site's sitemaps and feeds are read. By default they are. */
+  "sitemap"?: boolean | null;
+  /** Words that a URL has to have, in any case. */
+  "search"?: string | null;
+}
+
 export type StoppedBy = "last_page" | "max_pages" | "time" | "size" | "loop" | "error";
 
 export type StoreName = "hot_cache" | "database_reads" | "database_writes" | "gate";
@@ -774,6 +978,10 @@ export interface Tenant {
   "gateways": Array<string>;
   /** Whether its own packages may make requests other than GET. */
   "anyMethod": boolean;
+  /** What all its consumers together may have. */
+  "quotas": Quotas | null;
+  /** What each of its consumers may have. */
+  "consumerQuotas": Quotas | null;
   "id": string;
   "createdAt": string;
 }
@@ -803,12 +1011,19 @@ export interface TenantSettings {
   "gateways"?: Array<string>;
   /** Whether its own packages may make requests other than GET. */
   "anyMethod"?: boolean;
+  /** What all its consumers together may have. */
+  "quotas"?: Quotas | null;
+  /** What each of its consumers may have. */
+  "consumerQuotas"?: Quotas | null;
 }
 
 export interface UrlEntry {
   "url": string;
   "options"?: ExtractOptions | null;
 }
+
+/** The URLs, or the text of a file that lists them. */
+export type UrlList = Array<string> | string;
 
 export interface UrlToSign {
   /** The path and query of a GET. */
@@ -872,4 +1087,44 @@ export interface Warning {
   "kind": string;
   "message": string;
   "field": string;
+}
+
+export interface Watch {
+  "id": string;
+  "url": string;
+  "reading": ReadingKind;
+  "every": string;
+  "fields": Array<string>;
+  "status": WatchStatus;
+  "createdAt": string;
+  "checkedAt"?: string;
+  "nextCheckAt": string;
+  /** Why the last check could not read the page. */
+  "error"?: Error;
+  /** Its changes as an Atom feed. The address needs no key, and works as long as the key that asked for it. */
+  "feedUrl": string;
+  "webhook"?: Webhook;
+}
+
+export interface WatchList {
+  /** Newest first. */
+  "watches": Array<Watch>;
+  /** For the next page, if there is one. */
+  "cursor": string | null;
+}
+
+export type WatchStatus = "live" | string;
+
+export interface Webhook {
+  "url": string;
+  /** What its events are signed with. It is shown only when the job or the watch is made. */
+  "secret"?: string;
+  /** The latest ten, newest first. */
+  "deliveries": Array<Delivery>;
+}
+
+export interface WebhookAddress {
+  "url": string;
+  /** `whsec_` and 24 to 64 bytes in base64. By default a new one is made. */
+  "secret"?: string | null;
 }

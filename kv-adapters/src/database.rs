@@ -138,4 +138,19 @@ impl Row {
     pub fn json<T: DeserializeOwned>(&self, column: usize) -> Result<T, StoreError> {
         serde_json::from_str(self.text(column)?).map_err(StoreError::database)
     }
+
+    /// A time, unless the column holds none.
+    #[doc(hidden)]
+    pub fn time(&self, column: usize) -> Option<Timestamp> {
+        Timestamp::from_millisecond(self.integer(column).ok()?).ok()
+    }
+
+    /// As [`json`](Self::json), for a column that may be `NULL`.
+    #[doc(hidden)]
+    pub fn optional_json<T: DeserializeOwned>(
+        &self,
+        column: usize,
+    ) -> Result<Option<T>, StoreError> {
+        self.text(column).ok().map(|_| self.json(column)).transpose()
+    }
 }

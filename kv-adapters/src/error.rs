@@ -59,6 +59,11 @@ impl StoreError {
         self.with_advice(if is_locked { Advice::LeaveAlone } else { Advice::GiveUp })
     }
 
+    #[doc(hidden)]
+    pub fn queue(cause: impl Display) -> Self {
+        Self::of("queue", cause)
+    }
+
     fn of(store: &'static str, cause: impl Display) -> Self {
         Self { store, cause: cause.to_string(), advice: Advice::Retry(Duration::ZERO) }
     }

@@ -11,6 +11,8 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/0005_packages.sql"),
     include_str!("../migrations/0006_budgets.sql"),
     include_str!("../migrations/0007_secrets.sql"),
+    include_str!("../migrations/0008_jobs.sql"),
+    include_str!("../migrations/0009_watches.sql"),
 ];
 
 /// Brings the database up to date. Any number of callers may race.

@@ -8,6 +8,8 @@ use async_trait::async_trait;
 use futures_util::future::{Either, LocalBoxFuture, select};
 use jiff::Timestamp;
 
+use crate::StoreError;
+
 /// How long a lease lasts unless it is renewed, and so how long a dead caller holds others up.
 pub const LEASE: Duration = Duration::from_secs(4);
 
@@ -40,6 +42,24 @@ pub trait Runtime {
     #[doc(hidden)]
     fn is_short_lived(&self) -> bool {
         false
+    }
+
+    /// Has the platform run a slice of the jobs after `delay`, where nothing looks for work by itself.
+    #[doc(hidden)]
+    async fn request_slice(&self, _delay: Duration) -> Result<(), StoreError> {
+        Ok(())
+    }
+
+    /// Whether this invocation has made so many calls to its stores that it should begin nothing more.
+    #[doc(hidden)]
+    fn is_near_call_limit(&self) -> bool {
+        false
+    }
+
+    /// How many hosts the jobs may read at once, unless the operator says otherwise.
+    #[doc(hidden)]
+    fn job_hosts(&self) -> usize {
+        256
     }
 }
 

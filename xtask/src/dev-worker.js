@@ -2,4 +2,4 @@
 import * as bindings from "./bindings.js";
 
 export const { GateCell } = bindings;
-export default { fetch: bindings.fetch, scheduled: bindings.scheduled };
+export default { fetch: bindings.fetch, queue: bindings.queue, scheduled: bindings.scheduled };

@@ -80,6 +80,13 @@ pub struct WalkReport {
     pub more: bool,
 }
 
+impl WalkReport {
+    /// Only the first twenty are kept.
+    pub fn note(&mut self, problem: String) {
+        self.problems.extend((self.problems.len() < 20).then_some(problem));
+    }
+}
+
 /// What a deployment found on checking itself.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]

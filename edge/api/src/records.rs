@@ -16,7 +16,7 @@ pub const MAX_LISTED_RECORDS: usize = 200;
 pub struct Paging {
     /// From the page before.
     pub cursor: Option<String>,
-    /// The most records.
+    /// The most in one answer.
     #[schemars(with = "Option<usize>", range(min = 1, max = MAX_LISTED_RECORDS))]
     pub limit: Option<String>,
 }
@@ -49,4 +49,17 @@ pub struct Cards {
 pub struct PageToRead {
     /// A page's URL. Without a scheme it is https.
     pub url: String,
+    /// Lets a record that is read with a key be listed to people without one.
+    pub list: Option<bool>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct RecordUrl {
+    /// A page's URL. Without a scheme it is https.
+    #[serde(default)]
+    #[schemars(!default)]
+    pub url: String,
+    /// Lets a record that is read with a key be listed to people without one.
+    #[schemars(with = "Option<bool>")]
+    pub list: Option<String>,
 }

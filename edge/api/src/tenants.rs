@@ -22,6 +22,23 @@ pub struct TenantSettings {
     pub gateways: Vec<String>,
     /// Whether its own packages may make requests other than GET.
     pub any_method: bool,
+    /// What all its consumers together may have.
+    pub quotas: Option<Quotas>,
+    /// What each of its consumers may have.
+    pub consumer_quotas: Option<Quotas>,
+}
+
+/// A null is the deployment's own setting.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Quotas {
+    /// Those that are kept, ended or not.
+    pub jobs: Option<u32>,
+    pub watches: Option<u32>,
+    /// Those that unfinished jobs may yet read.
+    pub urls: Option<u32>,
+    /// What its jobs and watches have stored.
+    pub bytes: Option<u64>,
 }
 
 /// Some of the settings. They stay JSON, since a null differs from a key that is left out.

@@ -1,20 +1,21 @@
 //! The `sitely` program. Data goes to standard output, and everything else to standard error.
-//! It exits with 0 on success, 1 on a failed result and 2 on wrong usage.
+//! It exits with 0 on success, 1 on a failed result, 2 on wrong usage, and 130 for a job that was stopped.
 
 mod author;
 mod base;
 mod commands;
 mod host;
+mod job;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 use sitely_site::Package;
 
-use crate::base::{Usage, print};
+use crate::base::{Interrupted, Usage, print};
 use crate::commands::{
-    build, check, content, describe, doctor, explain, extract, init, mcp, publish, read, replay,
-    select, serve, snapshot, test,
+    build, check, content, crawl, describe, doctor, explain, extract, init, mcp, publish, read,
+    replay, run, select, serve, snapshot, test,
 };
 use crate::host::folders::Folders;
 
@@ -28,6 +29,10 @@ enum Command {
     Extract(extract::Args),
     /// Prints the content of any URL, as Markdown
     Content(content::Args),
+    /// Reads every URL of a list, at each host's rate
+    Run(run::Args),
+    /// Reads a site, by its links and its sitemaps
+    Crawl(crawl::Args),
     /// Serves an agent's tools by MCP, over standard input and output
     Mcp(mcp::Args),
     /// Prints the OpenSite record of any URL
@@ -70,6 +75,8 @@ pub fn run_with(own: Vec<Package>) -> ExitCode {
         Command::Serve(args) => serve::run(&args, own),
         Command::Extract(args) => extract::run(&args, own),
         Command::Content(args) => content::run(&args),
+        Command::Run(args) => run::run(&args, own),
+        Command::Crawl(args) => crawl::run(&args, own),
         Command::Mcp(args) => mcp::run(&args, own),
         Command::Read(args) => read::read(&args),
         Command::Cards(args) => read::cards(&args),
@@ -93,6 +100,10 @@ pub fn run_with(own: Vec<Package>) -> ExitCode {
         Command::Replay(args) => replay::run(&args),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
+    if error.is::<Interrupted>() {
+        eprintln!("{error}");
+        return ExitCode::from(130);
+    }
     eprintln!("error: {error:#}");
     ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
 }

@@ -10,7 +10,7 @@ use url::Url;
 use crate::admission::Applicant;
 use crate::cookies::CookieJar;
 use crate::exchange::Hop;
-use crate::{Failure, FailureKind, FetchRequest, Fetched, Fetcher, Terms};
+use crate::{Failure, FailureKind, FetchPurpose, FetchRequest, Fetched, Fetcher, Terms};
 
 /// Each is varied by a quarter either way.
 const RETRY_DELAYS: [Duration; 3] =
@@ -77,6 +77,8 @@ impl Fetcher<'_> {
         let (mut url, mut cookies, mut time_left) =
             (request.url.clone(), CookieJar::default(), self.settings.timeout);
         let (mut redirects, mut submission) = (Vec::new(), terms.submission.cloned());
+        let tap = terms.tap.filter(|_| terms.purpose() == FetchPurpose::Page);
+        let validators = request.validators.filter(|_| tap.is_none());
         for _ in 0..=self.settings.max_redirects {
             let public_only = self.judge(&url, terms)?;
             if !(request.within)(&url) {
@@ -99,15 +101,22 @@ impl Fetcher<'_> {
 
             let mut headers = request.headers.clone();
             cookies.add_to(&mut headers, &url);
-            request.validators.inspect(|validators| validators.add_to(&mut headers, &url));
+            validators.inspect(|validators| validators.add_to(&mut headers, &url));
             let capacity = Rc::clone(&permit.ticket().capacity);
             let exchange = async {
                 let submission =
                     submission.as_ref().filter(|_| url.origin() == request.url.origin());
                 let hop = Hop { url: &url, headers, public_only, submission, terms };
-                let fetched = self.send(hop, capacity).await?;
+                let mut fetched = self.send(hop, capacity).await?;
                 drop(connection);
-                let Some(next) = fetched.redirect_target()? else {
+                let next = match terms.purpose() {
+                    FetchPurpose::Webhook => None,
+                    _ => fetched.redirect_target()?,
+                };
+                let Some(next) = next else {
+                    if let Some(tap) = tap {
+                        fetched.show_to(tap).await?;
+                    }
                     let redirects = redirects.clone();
                     return read(Fetched { redirects, robots_signal, ..fetched })
                         .await
@@ -119,11 +128,15 @@ impl Fetcher<'_> {
             let started = runtime.now();
             // Boxed, since each future that it is passed to would hold two more copies of it.
             let exchange = self.in_time(url.authority(), time_left, Box::pin(exchange));
-            let hop = permit.spend_on(terms.purpose(), exchange).await;
+            let hop = permit.spend_on(terms, exchange).await;
             let took = elapsed(started, runtime.now());
             terms.requester.inspect(|requester| requester.note_fetch(took));
             match hop? {
                 Step::Read(output) => return Ok(output),
+                Step::Redirect(next, _) if tap.is_some_and(|tap| !tap.follows(&next)) => {
+                    let message = "the page redirects to another";
+                    return Err(Failure::refusal(FailureKind::OutsideOrigins, message));
+                }
                 Step::Redirect(next, status) => {
                     let stays = next.origin() == request.url.origin();
                     submission.iter_mut().try_for_each(|own| own.redirected(status, stays))?;

@@ -104,6 +104,8 @@ impl Fetcher<'_> {
                 headers.extend(gateway.headers.clone());
                 Some(via)
             }
+            // A receiver that the operator has let through the guard is on this network.
+            None if terms.purpose() == FetchPurpose::Webhook && !public_only => None,
             None => self.settings.via.as_ref(),
         };
         let outbound = match via {

@@ -122,6 +122,25 @@ impl Failure {
         Self { retry_after: retry_after.into(), ..self }
     }
 
+    /// Whether the service itself refused or gave up, which says nothing of the site.
+    #[doc(hidden)]
+    pub fn is_refusal(&self) -> bool {
+        self.is_refusal
+    }
+
+    /// Whether it is worth asking again later, because the site or the service may have recovered.
+    #[doc(hidden)]
+    pub fn is_passing(&self) -> bool {
+        use FailureKind::{
+            CircuitOpen, GateUnavailable, Overloaded, RateLimited, RobotsUnreachable,
+        };
+        self.kind.is_transient()
+            || matches!(
+                self.kind,
+                RateLimited | CircuitOpen | RobotsUnreachable | Overloaded | GateUnavailable
+            )
+    }
+
     pub(crate) fn refusal(kind: FailureKind, message: impl ToString) -> Self {
         Self { is_refusal: true, ..Self::new(kind, message) }
     }
@@ -149,7 +168,8 @@ impl FailureKind {
     }
 
     /// Whether it counts towards opening a breaker, if it is the site's doing.
-    pub(crate) fn harms_host(self) -> bool {
+    #[doc(hidden)]
+    pub fn harms_host(self) -> bool {
         self.is_transient() || matches!(self, Self::RateLimited | Self::Blocked | Self::Captcha)
     }
 }

@@ -28,6 +28,7 @@ mod settings;
 mod signal;
 mod site_file;
 mod submission;
+mod tap;
 mod terms;
 mod transport;
 mod unpack;
@@ -49,6 +50,7 @@ pub use settings::{FetchSettings, Via};
 pub use signal::ContentSignal;
 pub use site_file::SiteFile;
 pub use submission::Submission;
+pub use tap::Tap;
 #[doc(hidden)]
 pub use terms::FetchPurpose as Errand;
 pub use terms::{FetchPurpose, Lane, Terms};

@@ -12,7 +12,7 @@ use sitely_kv_adapters::gate::{
 };
 
 use crate::capacity::FetchCapacity;
-use crate::{Failure, FailureKind, FetchPurpose};
+use crate::{Failure, FailureKind, FetchPurpose, Terms};
 
 /// For a site that throttles without saying for how long.
 const DEFAULT_PAUSE: Duration = Duration::from_secs(60);
@@ -50,10 +50,10 @@ impl Permit {
     /// Holds the permit while `request` runs, then gives it back with the outcome.
     pub(crate) async fn spend_on<T>(
         mut self,
-        purpose: FetchPurpose,
+        terms: Terms<'_>,
         request: impl Future<Output = Result<T, Failure>>,
     ) -> Result<T, Failure> {
-        let runtime = Rc::clone(&self.ticket.platform.runtime);
+        let (runtime, purpose) = (Rc::clone(&self.ticket.platform.runtime), terms.purpose());
         let result =
             runtime.renewing_while(request, async || self.ticket.renew().await).await.flatten();
         let failure = result.as_ref().err();
@@ -75,7 +75,9 @@ impl Permit {
             }
             Some(_) => Some(UrlOutcome::Refused),
         };
-        let counts = url_outcome.is_some() && (purpose.counts_for_breaker() || pause.is_some());
+        let is_old_news = terms.is_retry && harm.is_some();
+        let counts = url_outcome.is_some()
+            && (purpose.counts_for_breaker() && !is_old_news || pause.is_some());
         let outcome = counts.then_some(Outcome { failed: harm.is_some(), pause });
         let release = self.release(outcome, url_outcome);
         // A retry must find the gate knowing of the failure. An answer need not wait to report a success.

@@ -1,6 +1,7 @@
 //! What all the fetches of one incoming request share.
 
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 use std::time::Duration;
 
 use sitely_kv_adapters::gate::Party;
@@ -16,7 +17,8 @@ pub struct Requester {
     pub max_wait: Duration,
     /// Whether a URL is the deployment's own.
     pub is_own: Box<dyn Fn(&Url) -> bool>,
-    connections: Cell<usize>,
+    /// Those that are waiting for headers. The requesters of one invocation share the count.
+    pub connections: Rc<Cell<usize>>,
     fetch_times: RefCell<Vec<Duration>>,
 }
 
@@ -42,7 +44,7 @@ impl Requester {
 impl<'c> Connection<'c> {
     /// Without a requester, nothing is counted.
     pub(crate) fn take(requester: Option<&'c Requester>, limit: usize) -> Option<Self> {
-        let count = requester.map(|requester| &requester.connections);
+        let count = requester.map(|requester| &*requester.connections);
         count.is_none_or(|count| count.get() < limit).then(|| {
             count.inspect(|count| count.update(|count| count + 1));
             Self(count)

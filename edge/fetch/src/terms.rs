@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use url::Url;
 
-use crate::{Gateway, Pace, Requester, Submission};
+use crate::{Gateway, Pace, Requester, Submission, Tap};
 
 /// How a fetch is treated. By default: as a page, with retries, outside any lane.
 #[derive(Clone, Copy, Default)]
@@ -41,6 +41,12 @@ pub struct Terms<'t> {
     /// The gateway that its package goes through.
     #[doc(hidden)]
     pub gateway: Option<&'t Gateway>,
+    /// Whether a job is trying the URL again. That it fails again says nothing new of its host.
+    #[doc(hidden)]
+    pub is_retry: bool,
+    /// Looks on while the page itself is fetched.
+    #[doc(hidden)]
+    pub tap: Option<&'t dyn Tap>,
 }
 
 impl<'t> Terms<'t> {
@@ -80,6 +86,8 @@ pub enum FetchPurpose {
     Robots,
     /// Something that a page points to. Its failure says nothing of the host's health.
     Secondary,
+    /// An event for someone who asked for it. robots.txt does not apply, and no redirect is followed.
+    Webhook,
 }
 
 impl FetchPurpose {
@@ -88,11 +96,11 @@ impl FetchPurpose {
     }
 
     pub(crate) fn obeys_robots(self) -> bool {
-        !matches!(self, Self::Snapshot | Self::Robots)
+        !matches!(self, Self::Snapshot | Self::Robots | Self::Webhook)
     }
 
     pub(crate) fn counts_for_breaker(self) -> bool {
-        !matches!(self, Self::Secondary | Self::Aside | Self::Descriptor)
+        !matches!(self, Self::Secondary | Self::Aside | Self::Descriptor | Self::Webhook)
     }
 }
 

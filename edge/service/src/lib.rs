@@ -6,10 +6,14 @@ mod base;
 mod capture;
 mod context;
 mod http;
+mod jobs;
 mod operations;
+mod owners;
 mod readings;
 mod state;
 mod tasks;
+mod watches;
+mod webhooks;
 
 use std::future::pending;
 use std::pin::pin;
@@ -29,12 +33,13 @@ use crate::base::{ApiError, Journal};
 pub use crate::base::{SettingError, Settings};
 pub use crate::capture::{Capture, RequestCapture};
 use crate::context::{Context, Deployment};
-pub use crate::http::{ClientAddress, openapi};
+pub use crate::http::{Body, ClientAddress, openapi};
 use crate::operations::mcp;
 use crate::readings::content::ContentRequest;
 use crate::readings::record::LiveReader;
 use crate::readings::typed::ExtractRequest;
 use crate::state::usage;
+use crate::tasks::Driver;
 
 /// After this long a scheduled run begins nothing more, so that it is over before the next.
 const SCHEDULED_TIME: Duration = Duration::from_secs(45);
@@ -79,7 +84,7 @@ impl From<ApiError> for ScheduleError {
 impl StartError {
     /// The answer to every request, on a host that cannot refuse to start.
     pub fn answer(&self) -> Response<String> {
-        http::error_response(&ApiError::misconfigured(self))
+        http::error_text(&ApiError::misconfigured(self))
     }
 }
 
@@ -109,6 +114,17 @@ impl Service {
         request: Request<ByteStream>,
         hang_up: impl Future<Output = ()>,
     ) -> Response<String> {
+        http::as_text(self.respond(host, request, hang_up).await).await
+    }
+
+    /// The same, for a host that can send a body as it is made. A job's results can be too large to hold.
+    #[doc(hidden)]
+    pub async fn respond(
+        &self,
+        host: &Host,
+        request: Request<ByteStream>,
+        hang_up: impl Future<Output = ()>,
+    ) -> Response<Body> {
         let (journal, transport) =
             (self.deployment.journal(&host.platform), host.transport.as_ref());
         http::handle(&self.deployment, transport, &journal, request, pin!(hang_up)).await
@@ -158,14 +174,29 @@ impl Service {
         }
     }
 
-    /// Does one slice of the webhook retries, the drift rounds and the sitemap walks, and says whether
+    /// Does one slice of the drift rounds, the sitemap walks, the jobs, the watches and the webhooks, and says whether
     /// another could follow at once. It ends early, between two pages, once `stop` says so.
     pub async fn fetch_scheduled(&self, host: &Host, stop: &dyn Fn() -> bool) -> bool {
         self.run_tasks(host, stop).await.unwrap_or(false)
     }
 
+    /// The same for only the jobs, the watches and their webhooks, which should not wait for the schedule.
+    ///
+    /// # Errors
+    /// A store failed. The log has the cause too.
+    pub async fn run_jobs(
+        &self,
+        host: &Host,
+        stop: &dyn Fn() -> bool,
+    ) -> Result<bool, ScheduleError> {
+        let work = async |cx: &Context<'_>| tasks::run(cx, Driver::Queue, stop).await;
+        Ok(self.run_in_background(host, work).await?.more)
+    }
+
     async fn run_tasks(&self, host: &Host, stop: &dyn Fn() -> bool) -> Result<bool, ApiError> {
-        let report = self.run_in_background(host, async |cx| tasks::run(cx, stop).await).await;
+        let report = self
+            .run_in_background(host, async |cx| tasks::run(cx, Driver::Schedule, stop).await)
+            .await;
         let time = Time(host.platform.runtime.now());
         let line = match &report {
             Ok(walk) if walk.pages_read + walk.records_declared + walk.problems.len() == 0 => {
@@ -190,6 +221,7 @@ impl Service {
             let cx = Context::begin(&self.deployment, transport, &journal, None).await?;
             let done = work(&cx).await;
             cx.count_in_metrics();
+            journal.clean_up().await;
             done
         };
         done.await.inspect_err(|error| error.log_cause(&journal.platform))
@@ -232,9 +264,8 @@ impl Service {
         let work = async |cx: &Context<'_>| {
             http::answer_extraction(cx, &ExtractRequest::by_url(query)?, None).await
         };
-        self.run_in_background(host, work)
-            .await
-            .unwrap_or_else(|error| http::error_response(&error))
+        let answer = self.run_in_background(host, work).await;
+        http::as_text(answer.unwrap_or_else(|error| http::error_response(&error))).await
     }
 
     /// Likewise for `GET /v1/content?<query>`.
@@ -243,9 +274,8 @@ impl Service {
         let work = async |cx: &Context<'_>| {
             http::answer_content(cx, &ContentRequest::by_query(query)?, None).await
         };
-        self.run_in_background(host, work)
-            .await
-            .unwrap_or_else(|error| http::error_response(&error))
+        let answer = self.run_in_background(host, work).await;
+        http::as_text(answer.unwrap_or_else(|error| http::error_response(&error))).await
     }
 
     /// Answers one message of MCP, unless it is a notification.

@@ -3,6 +3,7 @@
 #![allow(unsafe_code, reason = "the component's exports are generated as unsafe functions")]
 
 use std::collections::HashMap;
+use std::future::pending;
 use std::net::SocketAddr;
 use std::rc::Rc;
 use std::sync::OnceLock;
@@ -11,7 +12,7 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt};
 use sitely_fetch::{ByteStream, Outbound, Transport, TransportError, decompressed};
-use sitely_service::{ClientAddress, Host, Service, Settings, StartError};
+use sitely_service::{Body, ClientAddress, Host, Service, Settings, StartError};
 use spin_sdk::http::body::IncomingBodyExt;
 use spin_sdk::http::{EmptyBody, FullBody, IncomingMessage, IntoResponse, Request};
 use spin_sdk::http_service;
@@ -28,10 +29,10 @@ async fn handle(mut request: Request) -> impl IntoResponse {
     let host =
         Host { platform: sitely_kv_adapters::spin::platform(), transport: Rc::new(transport) };
     let answer = match service().await {
-        Ok(service) => service.handle(&host, request.map(chunks)).await,
-        Err(error) => error.answer(),
+        Ok(service) => service.respond(&host, request.map(chunks), pending()).await,
+        Err(error) => error.answer().map(Body::from),
     };
-    answer.map(|body| FullBody::new(Bytes::from(body)))
+    answer.map(Body::into_http)
 }
 
 /// The instance's service. Spin reuses an instance for many requests.

@@ -1,10 +1,10 @@
 //! Between the runtime's HTTP types and the `http` crate's.
 
 use bytes::Bytes;
-use futures_util::{StreamExt, stream};
+use futures_util::{StreamExt, TryStreamExt, stream};
 use http::{HeaderMap, HeaderName, HeaderValue};
 use sitely_fetch::{ByteStream, TransportError};
-use sitely_service::ClientAddress;
+use sitely_service::{Body, ClientAddress};
 use worker::js_sys::{self, Reflect, Uint8Array};
 use worker::wasm_bindgen::{JsCast, JsValue};
 use worker::web_sys::{ReadableStream, ReadableStreamDefaultReader};
@@ -25,13 +25,17 @@ pub(crate) fn incoming_request(request: &Request) -> Result<http::Request<ByteSt
     Ok(converted)
 }
 
-pub(crate) fn outgoing_response(response: http::Response<String>) -> Result<Response> {
+pub(crate) fn outgoing_response(response: http::Response<Body>) -> Result<Response> {
     let (head, body) = response.into_parts();
     let builder = ResponseBuilder::new()
         .with_status(head.status.as_u16())
         .with_headers(headers(&head.headers)?);
-    // The runtime refuses a 304 that has a body, even an empty one.
-    Ok(if body.is_empty() { builder.empty() } else { builder.fixed(body.into_bytes()) })
+    match body {
+        // The runtime refuses a 304 that has a body, even an empty one.
+        Body::Whole(bytes) if bytes.is_empty() => Ok(builder.empty()),
+        Body::Whole(bytes) => Ok(builder.fixed(bytes.into())),
+        Body::Streamed(chunks) => builder.from_stream(chunks.map_err(|error| error.to_string())),
+    }
 }
 
 pub(crate) fn header_map(headers: &Headers) -> HeaderMap {

@@ -13,7 +13,7 @@ use std::sync::OnceLock;
 use futures_channel::oneshot;
 use futures_util::FutureExt;
 pub use sitely_kv_adapters::worker::GateCell;
-use sitely_service::{Host, Service, StartError};
+use sitely_service::{Body, Host, Service, StartError};
 use worker::js_sys::{JSON, Reflect};
 use worker::wasm_bindgen::prelude::{JsError, JsValue, wasm_bindgen};
 use worker::{Context, Env, Request, Response, Result, event};
@@ -30,9 +30,9 @@ async fn fetch(request: Request, env: Env, context: Context) -> Result<Response>
         Ok(service) => {
             let (host, incoming) =
                 (host(&env, Some(context)), convert::incoming_request(&request)?);
-            service.handle_until(&host, incoming, hang_up(&request)).await
+            service.respond(&host, incoming, hang_up(&request)).await
         }
-        Err(error) => error.answer(),
+        Err(error) => error.answer().map(Body::from),
     };
     #[cfg(feature = "faults")]
     let answer = with_memory_size(answer);
@@ -41,7 +41,7 @@ async fn fetch(request: Request, env: Env, context: Context) -> Result<Response>
 
 /// For the tests. Wasm memory never shrinks, so this is its peak.
 #[cfg(feature = "faults")]
-fn with_memory_size(mut answer: http::Response<String>) -> http::Response<String> {
+fn with_memory_size(mut answer: http::Response<Body>) -> http::Response<Body> {
     let bytes = core::arch::wasm32::memory_size(0) << 16;
     answer.headers_mut().insert("x-sitely-wasm-bytes", bytes.into());
     answer
@@ -55,6 +55,16 @@ fn with_memory_size(mut answer: http::Response<String>) -> http::Response<String
 pub async fn scheduled(_: JsValue, env: Env, _: JsValue) -> std::result::Result<(), JsError> {
     let service = service(&env).as_ref().map_err(JsError::from)?;
     Ok(service.run_schedule(&host(&env, None)).await?)
+}
+
+/// Does a slice of the jobs, the watches and the webhooks. A failure has the queue send its message again.
+///
+/// # Errors
+/// The service cannot start, or a store failed.
+#[wasm_bindgen(wasm_bindgen = worker::wasm_bindgen, wasm_bindgen_futures = worker::wasm_bindgen_futures, js_sys = worker::js_sys)]
+pub async fn queue(_: JsValue, env: Env, _: JsValue) -> std::result::Result<(), JsError> {
+    let service = service(&env).as_ref().map_err(JsError::from)?;
+    Ok(service.run_jobs(&host(&env, None), &|| false).await.map(drop)?)
 }
 
 /// The isolate's service. A change of settings starts new isolates.

@@ -34,6 +34,11 @@ impl Runtime for SpinRuntime {
         true
     }
 
+    /// Each query under way takes a connection, of which an instance has 256.
+    fn job_hosts(&self) -> usize {
+        16
+    }
+
     /// `wasm32-unknown-unknown` has no standard error of its own.
     fn log(&self, line: &str) {
         let line = format!("{line}\n").into_bytes();

@@ -1,17 +1,21 @@
 //! The database, on D1.
 
+use std::rc::Rc;
+
 use async_trait::async_trait;
 use worker::js_sys::Array;
 use worker::wasm_bindgen::JsValue;
 use worker::{D1Database, D1PreparedStatement, Env};
 
 use super::advice::d1_failed;
+use super::calls::Calls;
 use crate::{Database, Row, Sql, Statement, StoreError};
 
-pub(super) struct D1(pub(super) Env);
+pub(super) struct D1(pub(super) Env, pub(super) Rc<Calls>);
 
 impl D1 {
     fn database(&self) -> Result<D1Database, StoreError> {
+        self.1.d1.update(|calls| calls + 1);
         self.0.d1("DB").map_err(d1_failed)
     }
 }

@@ -1,20 +1,23 @@
 //! The hot cache, on KV.
 
+use std::rc::Rc;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use worker::{Env, KvStore};
 
 use super::advice::kv_failed;
+use super::calls::Calls;
 use crate::{HotCache, StoreError};
 
 /// KV refuses a shorter expiry, and one that does not fit 32 bits.
 const TTL_SECONDS: (u64, u64) = (60, 365 * 24 * 3600);
 
-pub(super) struct Kv(pub(super) Env);
+pub(super) struct Kv(pub(super) Env, pub(super) Rc<Calls>);
 
 impl Kv {
     fn store(&self) -> Result<KvStore, StoreError> {
+        self.1.kv.update(|calls| calls + 1);
         self.0.kv("CACHE").map_err(kv_failed)
     }
 }

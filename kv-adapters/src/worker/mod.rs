@@ -1,6 +1,7 @@
 //! The Cloudflare Workers backends: KV, D1 and Durable Objects.
 
 mod advice;
+mod calls;
 mod d1;
 mod gate;
 mod kv;
@@ -16,13 +17,14 @@ pub use self::object::GateCell;
 use self::runtime::WorkerRuntime;
 use crate::Platform;
 
-/// The backends behind the bindings `CACHE`, `DB` and `GATE`. A missing binding fails when it is used.
+/// The backends behind the bindings `CACHE`, `DB`, `GATE` and `JOBS`. A missing binding fails when it is used.
 pub fn platform(env: &Env, context: Option<Context>) -> Platform {
+    let calls = Rc::default();
     Platform {
-        hot_cache: Rc::new(kv::Kv(env.clone())),
-        database: Rc::new(d1::D1(env.clone())),
+        hot_cache: Rc::new(kv::Kv(env.clone(), Rc::clone(&calls))),
+        database: Rc::new(d1::D1(env.clone(), Rc::clone(&calls))),
         gate: Rc::new(gate::ObjectGate(env.clone())),
-        runtime: Rc::new(WorkerRuntime(context)),
+        runtime: Rc::new(WorkerRuntime { env: env.clone(), context, calls }),
         request_id: Rc::default(),
     }
 }

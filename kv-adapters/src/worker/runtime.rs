@@ -1,5 +1,6 @@
 //! The Workers runtime's clock, randomness, log and background work.
 
+use std::rc::Rc;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -7,9 +8,10 @@ use futures_util::future::LocalBoxFuture;
 use jiff::Timestamp;
 use worker::js_sys::Uint8Array;
 use worker::wasm_bindgen::prelude::wasm_bindgen;
-use worker::{Context, Date, Delay, console_log, wasm_bindgen};
+use worker::{Context, Date, Delay, Env, MessageBuilder, console_log, wasm_bindgen};
 
-use crate::Runtime;
+use super::calls::Calls;
+use crate::{Runtime, StoreError};
 
 pub(super) fn now() -> Timestamp {
     Timestamp::from_millisecond(Date::now().as_millis() as i64).unwrap_or_default()
@@ -21,7 +23,11 @@ extern "C" {
     fn get_random_values(bytes: &Uint8Array);
 }
 
-pub(super) struct WorkerRuntime(pub(super) Option<Context>);
+pub(super) struct WorkerRuntime {
+    pub(super) env: Env,
+    pub(super) context: Option<Context>,
+    pub(super) calls: Rc<Calls>,
+}
 
 #[async_trait(?Send)]
 impl Runtime for WorkerRuntime {
@@ -46,9 +52,25 @@ impl Runtime for WorkerRuntime {
     }
 
     async fn defer(&self, work: LocalBoxFuture<'static, ()>) {
-        match &self.0 {
+        match &self.context {
             Some(context) => context.wait_until(work),
             None => work.await,
         }
+    }
+
+    /// The message says nothing, since the work is in the database. So one that comes twice does no harm.
+    async fn request_slice(&self, delay: Duration) -> Result<(), StoreError> {
+        let message = MessageBuilder::new(0).delay_seconds(delay.as_millis().div_ceil(1000) as u32);
+        let sent = async { self.env.queue("JOBS")?.send(message.build()).await };
+        sent.await.map_err(StoreError::queue)
+    }
+
+    fn is_near_call_limit(&self) -> bool {
+        self.calls.are_near_the_limit()
+    }
+
+    /// D1 runs one query at a time, and has to be left some for requests.
+    fn job_hosts(&self) -> usize {
+        32
     }
 }

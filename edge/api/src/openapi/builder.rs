@@ -96,6 +96,13 @@ impl Operation<'_> {
         self.json["requestBody"]["required"] = false.into();
     }
 
+    /// It takes this body, or a list of URLs as text.
+    pub fn json_or_list<T: JsonSchema>(&mut self) {
+        self.json::<T>();
+        self.json["requestBody"]["description"] =
+            "It may be a list of URLs instead, as text/plain or text/csv. Then `reading`, `webhook` and the options go in the query".into();
+    }
+
     /// It answers with this status, and with this body if the status has one.
     pub fn answers<T: JsonSchema>(&mut self, status: u16) {
         let (description, has_body) = match status {

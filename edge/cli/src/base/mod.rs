@@ -5,7 +5,7 @@ pub(crate) mod saved;
 mod usage;
 
 pub(crate) use self::output::{pretty, print, print_json, write};
-pub(crate) use self::usage::{Usage, usage};
+pub(crate) use self::usage::{Interrupted, Usage, usage};
 
 pub(crate) fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
@@ -14,4 +14,8 @@ pub(crate) fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyh
 
 pub(crate) fn now() -> jiff::Timestamp {
     sitely_kv_adapters::Runtime::now(&sitely_kv_adapters::native::SystemRuntime)
+}
+
+pub(crate) fn random_id() -> String {
+    <dyn sitely_kv_adapters::Runtime>::random_id(&sitely_kv_adapters::native::SystemRuntime)
 }

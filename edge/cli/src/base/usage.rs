@@ -1,17 +1,15 @@
-//! Wrong usage, which exits with 2.
+//! The errors that have exit codes of their own.
 
 /// Marks an error as the command line's fault.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
 pub(crate) struct Usage(String);
-
-impl std::fmt::Display for Usage {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Usage {}
 
 pub(crate) fn usage(error: impl std::fmt::Display) -> anyhow::Error {
     Usage(error.to_string()).into()
 }
+
+/// The person has stopped a job. It says how to go on.
+#[derive(Debug, thiserror::Error)]
+#[error("stopped: {0}")]
+pub(crate) struct Interrupted(pub(crate) String);

@@ -3,6 +3,7 @@
 pub(crate) mod build;
 pub(crate) mod check;
 pub(crate) mod content;
+pub(crate) mod crawl;
 pub(crate) mod describe;
 pub(crate) mod doctor;
 pub(crate) mod explain;
@@ -12,6 +13,7 @@ pub(crate) mod mcp;
 pub(crate) mod publish;
 pub(crate) mod read;
 pub(crate) mod replay;
+pub(crate) mod run;
 pub(crate) mod select;
 pub(crate) mod serve;
 pub(crate) mod snapshot;

@@ -6,10 +6,10 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use bytes::Bytes;
 use http::{Response, StatusCode, header};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use sitely_service::Body;
 use sitely_site::parse_url;
 
 use crate::base::{block_on, saved, usage};
@@ -108,7 +108,7 @@ fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
     serde_json::from_slice(&saved::read(path)?).with_context(|| path.display().to_string())
 }
 
-fn respond(page: &SavedPage) -> Result<Response<Bytes>> {
+fn respond(page: &SavedPage) -> Result<Response<Body>> {
     let mut response = Response::builder().status(page.status.unwrap_or(200));
     // The saved body is whole and unpacked, whatever the original was.
     let is_framing = |name: &str| {
@@ -122,10 +122,10 @@ fn respond(page: &SavedPage) -> Result<Response<Bytes>> {
     if page.headers.is_empty() {
         response = response.header(header::CONTENT_TYPE, "text/html");
     }
-    Ok(response.body(saved::read(&page.file)?.into())?)
+    Ok(response.body(Body::Whole(saved::read(&page.file)?.into()))?)
 }
 
-fn plain(status: StatusCode, text: String) -> Response<Bytes> {
+fn plain(status: StatusCode, text: String) -> Response<Body> {
     let mut response = Response::new(text.into());
     *response.status_mut() = status;
     response

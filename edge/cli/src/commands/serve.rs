@@ -9,9 +9,10 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt};
+use http::Request;
 use http_body_util::BodyExt;
+use hyper::body::Incoming;
 use sitely_fetch::TransportError;
 use sitely_kv_adapters::native::{Stores, SystemRuntime};
 use sitely_service::{ClientAddress, Host, Service};
@@ -21,11 +22,8 @@ use tokio::time::timeout;
 
 use crate::base::block_on;
 use crate::host::transport::HttpClient;
-use crate::host::{listen, packages};
+use crate::host::{background, listen, packages, stop_signal};
 
-/// How often a walker with nothing to do looks again.
-const WALK_INTERVAL: Duration = Duration::from_secs(5);
-const MAINTENANCE_INTERVAL: Duration = Duration::from_secs(60);
 /// What a server that is stopping allows beyond a request's own time, for sending its answer.
 const LAST_WRITES: Duration = Duration::from_secs(2);
 
@@ -50,15 +48,10 @@ pub(crate) fn run(args: &Args, own: Vec<sitely_site::Package>) -> Result<()> {
     let stores = Stores::open(&args.state)
         .with_context(|| format!("cannot keep state in {}", args.state.display()))?;
     // Before the first connection, so that no signal can end the process with a request half answered.
-    let (signal, stop) = watch::channel(false);
-    ctrlc::set_handler(move || {
-        if signal.send_replace(true) {
-            std::process::exit(1);
-        }
-    })?;
+    let (_, stop) = stop_signal()?;
     let listener = listen::bind(SocketAddr::new(args.address, args.port))?;
     let (stopped, outcomes) = mpsc::channel();
-    for index in 0..thread::available_parallelism().map_or(1, NonZero::get) {
+    for _ in 0..thread::available_parallelism().map_or(1, NonZero::get) {
         let (service, stores, listener, stop, stopped) = (
             Arc::clone(&service),
             stores.clone(),
@@ -66,8 +59,18 @@ pub(crate) fn run(args: &Args, own: Vec<sitely_site::Package>) -> Result<()> {
             stop.clone(),
             stopped.clone(),
         );
-        thread::spawn(move || stopped.send(execute(&service, &stores, listener, stop, index == 0)));
+        thread::spawn(move || stopped.send(answer(&service, &stores, listener, stop)));
     }
+    // A thread of its own, so that no request waits while a job's page is parsed.
+    let (own_service, own_stores, own_stopped) =
+        (Arc::clone(&service), stores.clone(), stopped.clone());
+    thread::spawn(move || {
+        let work = async |host: Host| {
+            background::run(&own_service, &host, stop).await;
+            Ok(())
+        };
+        own_stopped.send(execute(&own_service, &own_stores, work))
+    });
     // The port is free again once the executors stop accepting, which is before they finish.
     drop((listener, stopped));
     outcomes.into_iter().try_for_each(|outcome| outcome)?;
@@ -84,46 +87,37 @@ fn host(stores: &Stores) -> Result<Host> {
     })
 }
 
-/// Serves until it is asked to stop, and then lets the work that is under way finish.
+/// Runs `work` on this thread, and then lets what it has left under way finish.
 fn execute(
-    service: &Arc<Service>,
+    service: &Service,
     stores: &Stores,
-    listener: TcpListener,
-    stop: watch::Receiver<bool>,
-    maintains: bool,
+    work: impl AsyncFnOnce(Host) -> Result<()>,
 ) -> Result<()> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let (tasks, host, own) = (LocalSet::new(), host(stores)?, Arc::clone(service));
-    if maintains {
-        tasks.spawn_local(sweep(Arc::clone(service), host.clone(), stop.clone()));
-        tasks.spawn_local(walk(Arc::clone(service), host.clone(), stop.clone()));
-    }
-    let answering = listen::accept(listener, stop, async move |request, peer, hang_up| {
-        let mut request = request.map(|body| {
-            body.into_data_stream()
-                .map_err(|error| TransportError::connection(&error))
-                .boxed_local()
-        });
-        request.extensions_mut().insert(ClientAddress(peer.ip()));
-        own.handle_until(&host, request, hang_up).await.map(Bytes::from)
-    });
-    tasks.block_on(&runtime, answering)?;
+    let (runtime, tasks) =
+        (tokio::runtime::Builder::new_current_thread().enable_all().build()?, LocalSet::new());
+    tasks.block_on(&runtime, work(host(stores)?))?;
     _ = runtime.block_on(async { timeout(service.request_timeout() + LAST_WRITES, tasks).await });
     Ok(())
 }
 
-async fn sweep(service: Arc<Service>, host: Host, mut stop: watch::Receiver<bool>) {
-    while !*stop.borrow() {
-        service.maintain(&host).await;
-        _ = timeout(MAINTENANCE_INTERVAL, stop.changed()).await;
-    }
-}
-
-/// When it is asked to stop, it finishes the page that it is reading.
-async fn walk(service: Arc<Service>, host: Host, mut stop: watch::Receiver<bool>) {
-    while !*stop.borrow() {
-        if !service.fetch_scheduled(&host, &|| *stop.borrow()).await {
-            _ = timeout(WALK_INTERVAL, stop.changed()).await;
-        }
-    }
+/// Serves until it is asked to stop.
+fn answer(
+    service: &Arc<Service>,
+    stores: &Stores,
+    listener: TcpListener,
+    stop: watch::Receiver<bool>,
+) -> Result<()> {
+    let own = Arc::clone(service);
+    execute(service, stores, async |host| {
+        let respond = async move |request: Request<Incoming>, peer: SocketAddr, hang_up| {
+            let mut request = request.map(|body| {
+                body.into_data_stream()
+                    .map_err(|error| TransportError::connection(&error))
+                    .boxed_local()
+            });
+            request.extensions_mut().insert(ClientAddress(peer.ip()));
+            own.respond(&host, request, hang_up).await
+        };
+        listen::accept(listener, stop, respond).await
+    })
 }

@@ -6,15 +6,14 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use bytes::Bytes;
 use futures_util::future::LocalBoxFuture;
 use futures_util::{FutureExt, TryFutureExt};
 use http::{Request, Response};
-use http_body_util::Full;
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
+use sitely_service::Body;
 use tokio::sync::{oneshot, watch};
 use tokio::task::spawn_local;
 use tokio_io_timeout::TimeoutWriter;
@@ -51,7 +50,7 @@ pub(crate) type HangUp = LocalBoxFuture<'static, ()>;
 pub(crate) async fn accept(
     listener: TcpListener,
     mut stop: watch::Receiver<bool>,
-    answer: impl AsyncFn(Request<Incoming>, SocketAddr, HangUp) -> Response<Bytes> + 'static,
+    answer: impl AsyncFn(Request<Incoming>, SocketAddr, HangUp) -> Response<Body> + 'static,
 ) -> Result<()> {
     let (listener, answer) = (tokio::net::TcpListener::from_std(listener)?, Rc::new(answer));
     loop {
@@ -74,7 +73,7 @@ pub(crate) async fn accept(
                 );
             task.map_ok(move |response| {
                 drop(waiting);
-                response.map(Full::new)
+                response.map(Body::into_http)
             })
         });
         spawn_local(async move {

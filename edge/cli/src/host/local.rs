@@ -25,15 +25,18 @@ pub(crate) fn typed_url(text: &str) -> Result<Url> {
 
 /// Its stores end with the command.
 pub(crate) fn service(typed: &Url) -> Result<(Service, Host)> {
-    let service = packages::service(&[], Vec::new(), |name| {
-        let set = std::env::var(name).ok();
-        match loopback_authority(typed).filter(|_| name == "FETCH_ALLOW_HOSTS") {
-            Some(typed) => Some(format!("{typed},{}", set.unwrap_or_default())),
-            None => set,
-        }
-    })?
-    .with_secrets(secret);
+    let service =
+        packages::service(&[], Vec::new(), |name| setting(Some(typed), name))?.with_secrets(secret);
     Ok((service, host(Rc::new(HttpClient::new()?))?))
+}
+
+/// From the environment, with the guard opened for a URL on this machine that the person `typed`.
+pub(crate) fn setting(typed: Option<&Url>, name: &str) -> Option<String> {
+    let set = std::env::var(name).ok();
+    match typed.and_then(loopback_authority).filter(|_| name == "FETCH_ALLOW_HOSTS") {
+        Some(typed) => Some(format!("{typed},{}", set.unwrap_or_default())),
+        None => set,
+    }
 }
 
 pub(crate) fn host(transport: Rc<dyn Transport>) -> Result<Host> {

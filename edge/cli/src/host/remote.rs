@@ -3,9 +3,13 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use reqwest::{Client, Method};
+use futures_util::{StreamExt, stream};
+use http::{Request, Response};
+use reqwest::{Client, Method, RequestBuilder};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use sitely_service::Body;
+use tokio::time::timeout;
 
 use super::local;
 use super::transport::HttpClient;
@@ -40,19 +44,44 @@ impl Remote {
         path: &str,
         body: Vec<u8>,
     ) -> Result<(reqwest::StatusCode, Value)> {
-        let mut request = self.client.request(method, format!("{}{path}", self.url)).timeout(TIME);
-        if let Some(key) = &self.key {
-            request = request.bearer_auth(key);
-        }
-        if let Some(secret) = &self.admin_secret {
-            request = request.header("x-admin-secret", secret);
-        }
+        let request = self.request(method, path).timeout(TIME);
         let sent = request.header("content-type", "application/json").body(body).send().await;
         let response = sent.with_context(|| format!("cannot reach {}", self.url))?;
         Ok((
             response.status(),
             serde_json::from_slice(&response.bytes().await?).unwrap_or_default(),
         ))
+    }
+
+    /// An answer whose body may take any time, as long as it does not stall.
+    pub(crate) async fn stream(&self, request: &Request<Vec<u8>>) -> Result<Response<Body>> {
+        let built = self.request(request.method().clone(), &request.uri().to_string());
+        let sent = timeout(
+            TIME,
+            built.headers(request.headers().clone()).body(request.body().clone()).send(),
+        )
+        .await;
+        let unreachable = || format!("cannot reach {}", self.url);
+        let sent = sent.with_context(unreachable)?.with_context(unreachable)?;
+        let response = Response::builder().status(sent.status());
+        let parts = stream::try_unfold(sent, async |mut sent| {
+            Ok(timeout(TIME, sent.chunk())
+                .await?
+                .map_err(std::io::Error::other)?
+                .map(|part| (part, sent)))
+        });
+        Ok(response.body(Body::Streamed(parts.boxed_local()))?)
+    }
+
+    fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        let mut request = self.client.request(method, format!("{}{path}", self.url));
+        if let Some(key) = &self.key {
+            request = request.bearer_auth(key);
+        }
+        if let Some(secret) = &self.admin_secret {
+            request = request.header("x-admin-secret", secret);
+        }
+        request
     }
 
     /// An answer that is a success, and a `T`.

@@ -35,6 +35,10 @@ impl ApiError {
         Self::new(StatusCode::UNAUTHORIZED, kind, message)
     }
 
+    pub(crate) fn invalid_key() -> Self {
+        Self::unauthorized("invalid_api_key", "the API key is not valid")
+    }
+
     pub(crate) fn not_found(kind: &'static str, message: impl Display) -> Self {
         Self::new(StatusCode::NOT_FOUND, kind, message)
     }
@@ -49,6 +53,10 @@ impl ApiError {
 
     pub(crate) fn misconfigured(message: impl Display) -> Self {
         Self::new(StatusCode::INTERNAL_SERVER_ERROR, "misconfigured", message)
+    }
+
+    pub(crate) fn is_storage_failure(&self) -> bool {
+        self.cause.is_some()
     }
 
     /// Its message, or the backend's failure that is behind it. For the operator only.

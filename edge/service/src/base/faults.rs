@@ -11,7 +11,7 @@ use sitely_kv_adapters::{Runtime, StoreError};
 
 use super::store::Store;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Faults(RefCell<String>);
 
 impl Faults {

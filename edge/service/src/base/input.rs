@@ -49,6 +49,27 @@ pub(crate) fn one_line(
         .ok_or_else(|| ApiError::bad_request(kind, message))
 }
 
+/// The option called `name`, as a query gives it.
+pub(crate) fn flag(name: &str, text: Option<String>, default: bool) -> Result<bool, ApiError> {
+    match text.map(|text| text.trim().to_ascii_lowercase()).as_deref() {
+        None => Ok(default),
+        Some("true" | "1" | "") => Ok(true),
+        Some("false" | "0") => Ok(false),
+        Some(other) => Err(ApiError::invalid_option(format_args!(
+            "`{name}` is true or false, not {}",
+            quoted(other)
+        ))),
+    }
+}
+
+/// A listing's `limit`.
+pub(crate) fn limit(text: Option<String>, default: usize, most: usize) -> Result<usize, ApiError> {
+    let limit = text.map_or(Some(default), |text| text.trim().parse().ok());
+    limit.filter(|limit| (1..=most).contains(limit)).ok_or_else(|| {
+        ApiError::invalid_option(format_args!("`limit` is a whole number from 1 to {most}"))
+    })
+}
+
 pub(crate) fn unknown_option(name: &str, beside_url: bool) -> ApiError {
     let advice = if beside_url { "; if it is part of `url`, percent-encode `url`" } else { "" };
     ApiError::invalid_option(format_args!("there is no option {}{advice}", quoted(name)))

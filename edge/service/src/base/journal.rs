@@ -37,6 +37,13 @@ impl Journal {
         Self { storage, platform, started, notes: RefCell::default(), clean_ups }
     }
 
+    /// For one of several pieces of work in this invocation. What that drops is still given back by this one.
+    pub(crate) fn fork(&self) -> Self {
+        let (storage, clean_ups) = (self.storage.fork(), Rc::clone(&self.clean_ups));
+        let (platform, started) = (storage.platform(), self.platform.runtime.now());
+        Self { storage, platform, started, notes: RefCell::default(), clean_ups }
+    }
+
     /// Gives back whatever the work that was dropped had held.
     pub(crate) async fn clean_up(&self) {
         for work in self.clean_ups.take() {

@@ -36,6 +36,7 @@ pub struct Settings {
     pub(crate) max_package_bytes: usize,
     pub(crate) opensite: IndexSettings,
     pub(crate) content: ContentSettings,
+    pub(crate) jobs: JobSettings,
     pub(crate) request_timeout: Duration,
     pub(crate) max_walk_pages: usize,
     pub(crate) max_batch_entries: usize,
@@ -71,6 +72,19 @@ pub(crate) struct ContentSettings {
     pub(crate) uses: Vec<&'static str>,
 }
 
+#[derive(Clone)]
+pub(crate) struct JobSettings {
+    pub(crate) max_urls: usize,
+    pub(crate) max_body_bytes: usize,
+    /// Without it, the platform's own figure.
+    pub(crate) max_hosts: Option<usize>,
+    pub(crate) retention: Duration,
+    pub(crate) min_watch_interval: Duration,
+    /// Of jobs, watches, URLs and bytes.
+    pub(crate) tenant_quotas: [u64; 4],
+    pub(crate) consumer_quotas: [u64; 4],
+}
+
 /// A setting has a value that cannot be used. The value is left out, since it may be a secret.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("the setting {name} must be {expected}")]
@@ -87,6 +101,10 @@ impl Settings {
         "CACHE_MAX_BYTES",
         "CACHE_STALE_GRACE_MS",
         "CLIENT_IP_HEADER",
+        "CONSUMER_MAX_BYTES",
+        "CONSUMER_MAX_JOBS",
+        "CONSUMER_MAX_URLS",
+        "CONSUMER_MAX_WATCHES",
         "CONTENT_MAX_RESULT_BYTES",
         "CONTENT_TTL_MS",
         "CONTENT_USES",
@@ -109,6 +127,10 @@ impl Settings {
         "FETCH_USER_AGENT",
         "FETCH_VIA",
         "GATEWAYS",
+        "JOB_MAX_BODY_BYTES",
+        "JOB_MAX_HOSTS",
+        "JOB_MAX_URLS",
+        "JOB_RETENTION_MS",
         "OPENSITE_ACCESS",
         "OPENSITE_MAX_BYTES",
         "OPENSITE_RETENTION_MS",
@@ -127,7 +149,12 @@ impl Settings {
         "SIGNING_SECRET",
         "SIGNUP",
         "STORAGE_TIMEOUT_MS",
+        "TENANT_MAX_BYTES",
+        "TENANT_MAX_JOBS",
+        "TENANT_MAX_URLS",
+        "TENANT_MAX_WATCHES",
         "WALK_MAX_PAGES",
+        "WATCH_MIN_INTERVAL_MS",
     ];
 
     pub(crate) fn read(lookup: &dyn Fn(&str) -> Option<String>) -> Result<Self, SettingError> {
@@ -219,6 +246,7 @@ impl Settings {
                 )?,
                 uses: source.parse("CONTENT_USES", uses)?.unwrap_or_default(),
             },
+            jobs: JobSettings::read(&source)?,
             request_timeout: source.millis("REQUEST_TIMEOUT_MS", 30_000, 100..=600_000)?,
             max_walk_pages: source.number("WALK_MAX_PAGES", 20, 1..=1000)?,
             max_batch_entries: source.number("BATCH_MAX_ENTRIES", 20, 1..=1000)?,
@@ -254,6 +282,37 @@ impl Settings {
             )?,
             max_url_bytes: source.number("REQUEST_MAX_URL_BYTES", 8 << 10, 256..=16 << 10)?,
             max_body_bytes: source.number("REQUEST_MAX_BODY_BYTES", 256 << 10, 256..=16 << 20)?,
+        })
+    }
+}
+
+impl JobSettings {
+    fn read(source: &Source<'_>) -> Result<Self, SettingError> {
+        let quota = |name, default| source.number(name, default, 0..=1 << 50);
+        Ok(Self {
+            max_urls: source.number("JOB_MAX_URLS", 100_000, 1..=1_000_000)?,
+            max_body_bytes: source.number("JOB_MAX_BODY_BYTES", 16 << 20, 256..=256 << 20)?,
+            max_hosts: (source.text("JOB_MAX_HOSTS"))
+                .map(|_| source.number("JOB_MAX_HOSTS", 1, 1..=2000))
+                .transpose()?,
+            retention: source.millis("JOB_RETENTION_MS", 7 * DAY_MS, 1000..=365 * DAY_MS)?,
+            min_watch_interval: source.millis(
+                "WATCH_MIN_INTERVAL_MS",
+                300_000,
+                1000..=30 * DAY_MS,
+            )?,
+            tenant_quotas: [
+                quota("TENANT_MAX_JOBS", 10_000)?,
+                quota("TENANT_MAX_WATCHES", 1000)?,
+                quota("TENANT_MAX_URLS", 1_000_000)?,
+                quota("TENANT_MAX_BYTES", 4_000_000_000)?,
+            ],
+            consumer_quotas: [
+                quota("CONSUMER_MAX_JOBS", 1000)?,
+                quota("CONSUMER_MAX_WATCHES", 100)?,
+                quota("CONSUMER_MAX_URLS", 200_000)?,
+                quota("CONSUMER_MAX_BYTES", 1_000_000_000)?,
+            ],
         })
     }
 }

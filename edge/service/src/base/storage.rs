@@ -70,6 +70,18 @@ impl Storage {
         })
     }
 
+    pub(super) fn fork(&self) -> Rc<Self> {
+        Rc::new(Self {
+            backends: self.backends.clone(),
+            stalls: self.stalls.clone(),
+            prefetched: RefCell::default(),
+            clean_ups: self.clean_ups.clone(),
+            #[cfg(feature = "faults")]
+            faults: self.faults.clone(),
+            ..*self
+        })
+    }
+
     pub(super) fn platform(self: &Rc<Self>) -> Platform {
         Platform {
             hot_cache: Rc::clone(self) as _,
@@ -238,5 +250,19 @@ impl Runtime for Storage {
 
     fn is_short_lived(&self) -> bool {
         self.backends.runtime.is_short_lived()
+    }
+
+    async fn request_slice(&self, delay: Duration) -> Result<(), StoreError> {
+        let runtime = &self.backends.runtime;
+        let requested = runtime.within(self.timeout, runtime.request_slice(delay)).await;
+        requested.unwrap_or_else(|| Err(StoreError::queue("it did not answer in time")))
+    }
+
+    fn is_near_call_limit(&self) -> bool {
+        self.backends.runtime.is_near_call_limit()
+    }
+
+    fn job_hosts(&self) -> usize {
+        self.backends.runtime.job_hosts()
     }
 }

@@ -1,13 +1,16 @@
 //! The context of one request, or of one slice of background work.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use sitely_fetch::Transport;
+use sitely_fetch::{Tap, Terms, Transport};
 use sitely_kv_adapters::gate::Usage;
 use sitely_kv_adapters::{Platform, Row, Statement, StoreError, after};
+use sitely_opensite::Picture;
 use url::Url;
 
 use super::outbound::{Counted, Sender};
@@ -37,6 +40,10 @@ pub(crate) struct Context<'c> {
     pub(crate) started: Timestamp,
     /// When fetching and waiting must be over.
     pub(crate) deadline: Timestamp,
+    /// What the terms of its fetches start from.
+    pub(crate) base_terms: Terms<'c>,
+    /// Those that have been measured. The pages of a job often share one.
+    pub(crate) pictures: Rc<RefCell<HashMap<Url, Picture>>>,
     pub(super) outbound: Counted<'c>,
 }
 
@@ -70,6 +77,8 @@ impl<'c> Context<'c> {
             read_ahead: Cell::default(),
             started: journal.started,
             deadline: after(journal.started, timeout - TIME_TO_ANSWER.min(timeout / 10)),
+            base_terms: Terms::default(),
+            pictures: Rc::default(),
             outbound: Counted::new(transport),
         })
     }
@@ -96,9 +105,46 @@ impl<'c> Context<'c> {
             sender: OnceCell::new(),
             usage: Cell::default(),
             read_ahead: Cell::default(),
+            pictures: Rc::default(),
             outbound: self.outbound.clone(),
             ..*self
         }
+    }
+
+    /// For one of several pieces of work side by side, which counts its own usage and fetches. Its fetches are
+    /// for the holder of this key, and get one attempt each, since such work comes back to what failed.
+    pub(crate) fn fork<'f>(&'f self, journal: &'f Journal, key_hash: Option<&str>) -> Context<'f> {
+        let mut base_terms = self.base_terms;
+        base_terms.once = true;
+        Context {
+            journal,
+            platform: journal.platform.clone(),
+            started: journal.started,
+            sender: key_hash.map_or_else(OnceCell::new, |hash| Sender::Key(hash.to_owned()).into()),
+            base_terms,
+            pictures: Rc::clone(&self.pictures),
+            // Half of the places are left to requests.
+            outbound: self.outbound.fork(self.settings.fetch.max_in_flight.div_ceil(2)),
+            ..self.as_background()
+        }
+    }
+
+    /// Runs `work` with a tap on its fetches.
+    pub(crate) async fn with_tap<T>(
+        &self,
+        tap: &dyn Tap,
+        work: impl AsyncFnOnce(&Context<'_>) -> T,
+    ) -> T {
+        let mut tapped = Context {
+            sender: self.sender.clone(),
+            usage: self.usage.clone(),
+            pictures: Rc::clone(&self.pictures),
+            ..self.as_background()
+        };
+        tapped.base_terms.tap = Some(tap);
+        let output = work(&tapped).await;
+        self.usage.set(tapped.usage.get());
+        output
     }
 
     pub(crate) fn now(&self) -> Timestamp {

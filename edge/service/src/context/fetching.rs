@@ -1,5 +1,6 @@
 //! What a context's fetches share: whom they are for, and the way out.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use http::{HeaderValue, StatusCode};
@@ -43,6 +44,7 @@ impl Context<'_> {
                 None => (Party::of_tenant(BACKGROUND, BACKGROUND), BACKGROUND.to_owned()),
             };
             let mut requester = Requester::new(party, lane, self.settings.max_wait);
+            requester.connections = Rc::clone(&self.outbound.connections);
             let (snapshot, own) = (
                 Arc::clone(&self.snapshot),
                 [self.origin.clone(), self.settings.public_url.clone()],
@@ -58,8 +60,9 @@ impl Context<'_> {
 
     /// The terms of a page's fetch, before any lane.
     pub(crate) fn terms(&self) -> Terms<'_> {
-        let mut terms = Terms::default();
-        (terms.requester, terms.is_bulk) = (Some(self.requester()), self.sender.get().is_none());
+        let mut terms = self.base_terms;
+        terms.requester = Some(self.requester());
+        terms.is_bulk |= self.sender.get().is_none();
         terms
     }
 

@@ -8,6 +8,7 @@ use http::{Method, Response, StatusCode};
 use sitely_fetch::{ByteStream, Outbound, Requester, Transport, TransportError};
 
 /// Who a request is from, once that is known. Background work is from nobody.
+#[derive(Clone)]
 pub(crate) enum Sender {
     /// By its hash.
     Key(String),
@@ -22,11 +23,30 @@ pub(super) struct Counted<'c> {
     pub(super) sent: Rc<Cell<usize>>,
     /// Made at the first fetch, so that a hit does not pay for it.
     pub(super) requester: Rc<OnceCell<Requester>>,
+    /// The invocation's fetches that are waiting for their headers.
+    pub(super) connections: Rc<Cell<usize>>,
+    max_connections: usize,
 }
 
 impl<'c> Counted<'c> {
     pub(super) fn new(transport: &'c dyn Transport) -> Self {
-        Self { transport, sent: Rc::default(), requester: Rc::default() }
+        let (sent, requester, connections) = Default::default();
+        Self {
+            transport,
+            sent,
+            requester,
+            connections,
+            max_connections: transport.max_connections(),
+        }
+    }
+
+    /// With a requester and a count of its own, and the invocation's connections, of which it takes at most so many.
+    pub(super) fn fork(&self, max_connections: usize) -> Self {
+        Self {
+            connections: Rc::clone(&self.connections),
+            max_connections: self.max_connections.min(max_connections),
+            ..Self::new(self.transport)
+        }
     }
 }
 
@@ -57,7 +77,7 @@ impl Transport for Counted<'_> {
     }
 
     fn max_connections(&self) -> usize {
-        self.transport.max_connections()
+        self.max_connections
     }
 
     fn reaches_ip_addresses(&self) -> bool {

@@ -3,9 +3,12 @@
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use hmac::{Hmac, Mac};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use sha2::Sha256;
 
 use super::Context;
+use crate::base::ApiError;
 use crate::state::{STORED_KEY_VERSION, derive_mac};
 
 /// The key version that stands for `SIGNING_SECRET`.
@@ -40,5 +43,22 @@ impl Seal {
         let (tag, payload) = bytes.strip_prefix(&[self.version])?.split_at_checked(TAG_BYTES)?;
         self.mac.clone().chain_update(payload).verify_truncated_left(tag).ok()?;
         Some(payload.to_vec())
+    }
+
+    /// A listing's cursor, which holds where it goes on.
+    pub(crate) fn cursor(&self, position: &impl Serialize) -> String {
+        self.close(&serde_json::to_vec(position).unwrap_or_default())
+    }
+
+    /// What a caller's cursor holds, if it gave one.
+    pub(crate) fn position<T: DeserializeOwned>(
+        &self,
+        cursor: Option<&str>,
+    ) -> Result<Option<T>, ApiError> {
+        let message = "the cursor was altered, or is from another listing; start again without it";
+        let open = |cursor: &str| serde_json::from_slice(&self.open(cursor)?).ok();
+        cursor
+            .map(|own| open(own).ok_or_else(|| ApiError::bad_request("invalid_cursor", message)))
+            .transpose()
     }
 }

@@ -8,20 +8,20 @@ use sitely_api::Access;
 use sitely_kv_adapters::gate::Usage;
 
 use super::api::extract;
+use super::body::Body;
+use super::firecrawl;
 use super::request::Request;
 use super::router::Route;
 use crate::base::ApiError;
 use crate::context::Sender;
-use crate::operations::auth::{
-    ApiKey, Authority, Caller, Grant, invalid_key, signed_url, spend_for_address,
-};
+use crate::operations::auth::{ApiKey, Authority, Caller, Grant, signed_url, spend_for_address};
 use crate::readings::Extracted;
 
 /// Returns the answer for a key whose budget is spent.
 pub(super) async fn admit(
     request: &Request<'_>,
     route: &Route,
-) -> Result<Option<Response<String>>, ApiError> {
+) -> Result<Option<Response<Body>>, ApiError> {
     if admit_without_key(request, route.access).await? {
         return Ok(None);
     }
@@ -44,6 +44,9 @@ pub(super) async fn admit(
     cx.count(|usage| usage.requests += 1);
     let (least, why) = match (grant.granted, route.access) {
         (0, Access::Open | Access::Listing | Access::Index) => {
+            return Err(grant.refusal(cx).into());
+        }
+        (0, _) if request.path.starts_with(firecrawl::PREFIX) => {
             return Err(grant.refusal(cx).into());
         }
         (0, _) => {
@@ -90,7 +93,7 @@ fn bearer(request: &Request<'_>) -> Result<ApiKey, ApiError> {
         let message = "send an API key as `Authorization: Bearer sitely_sk_…`; POST /v1/auth/signup makes one";
         return Err(ApiError::unauthorized("missing_api_key", message));
     };
-    ApiKey::verified(request.cx, text.trim()).ok_or_else(invalid_key)
+    ApiKey::verified(request.cx, text.trim()).ok_or_else(ApiError::invalid_key)
 }
 
 /// The key's tag is right, so the cache may be read while its account is asked. A refusal does not wait for that.

@@ -2,25 +2,26 @@
 
 use http::{HeaderValue, Response, StatusCode, header};
 
+use super::body::Body;
 use super::request::Request;
 use super::response::{empty, set_header};
 
 const EXPOSED: &str = "Content-Signal, ETag, Retry-After, Server-Timing, X-RateLimit-Limit, X-RateLimit-Remaining, X-Request-Id, X-Sitely-Site-Version";
 
 /// It needs no key, and costs none of a budget.
-pub(super) fn preflight(methods: &str) -> Response<String> {
+pub(super) fn preflight(methods: &str) -> Response<Body> {
     let mut response = empty(StatusCode::NO_CONTENT);
     set_header(&mut response, header::ACCESS_CONTROL_ALLOW_METHODS, methods);
     set_header(
         &mut response,
         header::ACCESS_CONTROL_ALLOW_HEADERS,
-        "Authorization, Content-Type, If-None-Match, Mcp-Method, Mcp-Name, MCP-Protocol-Version, X-Admin-Secret, X-Sitely-Site-Version",
+        "Authorization, Content-Type, Idempotency-Key, If-None-Match, Mcp-Method, Mcp-Name, MCP-Protocol-Version, X-Admin-Secret, X-Sitely-Site-Version",
     );
     set_header(&mut response, header::ACCESS_CONTROL_MAX_AGE, 7200);
     response
 }
 
-pub(super) fn allow(request: &Request<'_>, response: &mut Response<String>) {
+pub(super) fn allow(request: &Request<'_>, response: &mut Response<Body>) {
     response.headers_mut().append(header::VARY, HeaderValue::from_static("Origin"));
     if let Some(allowed) = allowed_origin(request) {
         set_header(response, header::ACCESS_CONTROL_ALLOW_ORIGIN, allowed);

@@ -3,7 +3,9 @@
 mod access;
 mod address;
 mod api;
+mod body;
 mod cors;
+mod firecrawl;
 mod pages;
 mod request;
 mod response;
@@ -23,10 +25,11 @@ use url::Url;
 pub use self::api::about::document as openapi;
 pub(crate) use self::api::content::answer as answer_content;
 pub(crate) use self::api::extract::answer as answer_extraction;
+pub use self::body::Body;
 pub use self::request::ClientAddress;
 use self::request::Request;
-pub(crate) use self::response::error as error_response;
 use self::response::{Answer, set_header};
+pub(crate) use self::response::{as_text, error as error_response, error_text};
 use self::router::Route;
 use crate::base::{ApiError, Journal};
 use crate::context::{Context, Deployment};
@@ -42,7 +45,7 @@ pub(crate) async fn handle(
     journal: &Journal,
     request: http::Request<ByteStream>,
     hang_up: HangUp<'_>,
-) -> Response<String> {
+) -> Response<Body> {
     let (head, body) = request.into_parts();
     let arrival = Some((origin_of(&head), head.uri.path()));
     let response = match Context::begin(deployment, transport, journal, arrival).await {
@@ -64,7 +67,7 @@ pub(crate) async fn handle(
         platform.runtime.defer(Box::pin(metrics.send(platform))).await;
     }
     response::close(response, journal)
-        .map(|body| if head.method == Method::HEAD { String::new() } else { body })
+        .map(|body| if head.method == Method::HEAD { Body::default() } else { body })
 }
 
 async fn dispatch(
@@ -72,7 +75,7 @@ async fn dispatch(
     head: &Parts,
     body: ByteStream,
     hang_up: HangUp<'_>,
-) -> Response<String> {
+) -> Response<Body> {
     if !cx.tenant.is_root() {
         cx.journal.log("tenant", &cx.tenant.name);
     }
@@ -154,7 +157,7 @@ fn inject_faults(cx: &Context<'_>, head: &Parts) {
 }
 
 /// For a method that none of the path's routes has.
-fn without_route(request: &Request<'_>, routes: &[&Route]) -> Response<String> {
+fn without_route(request: &Request<'_>, routes: &[&Route]) -> Response<Body> {
     let mut names: Vec<_> = routes.iter().map(|route| route.method.as_str()).collect();
     names.sort_by_key(|name| *name != "GET");
     let allowed = names.join(", ").replace("GET", "GET, HEAD");
@@ -171,10 +174,18 @@ fn without_route(request: &Request<'_>, routes: &[&Route]) -> Response<String> {
     response
 }
 
-fn refuse(Request { cx, path, .. }: &Request<'_>, error: &ApiError) -> Response<String> {
+fn refuse(Request { cx, path, head, .. }: &Request<'_>, error: &ApiError) -> Response<Body> {
     cx.count(|usage| usage.errors += 1);
     let error = logged(cx.journal, error);
-    if pages::is_for_people(path) { pages::error(cx, error) } else { response::error(error) }
+    // Firecrawl's other features begin with a POST. Any other unknown route has the usual answer.
+    let may_be_firecrawl = error.body.kind != "unknown_route" || head.method == Method::POST;
+    if pages::is_for_people(path) {
+        pages::error(cx, error)
+    } else if path.starts_with(firecrawl::PREFIX) && may_be_firecrawl {
+        firecrawl::error(error)
+    } else {
+        response::error(error)
+    }
 }
 
 fn logged<'e>(journal: &Journal, error: &'e ApiError) -> &'e ApiError {

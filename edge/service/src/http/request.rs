@@ -11,13 +11,14 @@ use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
+use sha2::{Digest, Sha256};
 use sitely_fetch::ByteStream;
 use sitely_kv_adapters::elapsed;
 
 use crate::base::ApiError;
-use crate::base::input::{invalid_body, unknown_option};
+use crate::base::input::{invalid_body, one_line, unknown_option};
 use crate::context::Context;
-use crate::operations::auth::{Authority, Caller, invalid_key};
+use crate::operations::auth::{Authority, Caller};
 
 /// The address that a request came from. An entry point puts it in the request's extensions.
 #[derive(Debug, Clone, Copy)]
@@ -56,7 +57,7 @@ impl Request<'_> {
     }
 
     pub(super) fn caller(&self) -> Result<&Caller, ApiError> {
-        self.caller.get().ok_or_else(invalid_key)
+        self.caller.get().ok_or_else(ApiError::invalid_key)
     }
 
     pub(super) async fn authority(&self) -> Result<Authority, ApiError> {
@@ -101,6 +102,29 @@ impl Request<'_> {
 
     pub(super) async fn bytes(&self) -> Result<Vec<u8>, ApiError> {
         self.bytes_within(self.cx.settings.max_body_bytes, "REQUEST_MAX_BODY_BYTES").await
+    }
+
+    /// A body that lists a job's URLs.
+    pub(super) async fn job_bytes(&self) -> Result<Vec<u8>, ApiError> {
+        self.bytes_within(self.cx.settings.jobs.max_body_bytes, "JOB_MAX_BODY_BYTES").await
+    }
+
+    /// The key in this header if there is one, with a digest of what it is for.
+    pub(super) fn idempotency(
+        &self,
+        header: &str,
+        body: &[u8],
+    ) -> Result<Option<(String, String)>, ApiError> {
+        let key = self
+            .head
+            .headers
+            .get(header)
+            .map(|key| String::from_utf8_lossy(key.as_bytes()).into_owned());
+        let key = one_line(key, header, "invalid_idempotency_key")?.filter(|key| !key.is_empty());
+        let digest = || {
+            Sha256::new().chain_update(self.query).chain_update("\n").chain_update(body).finalize()
+        };
+        Ok(key.map(|key| (key, hex::encode(digest()))))
     }
 
     pub(super) async fn bytes_within(

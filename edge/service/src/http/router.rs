@@ -9,11 +9,12 @@ use sitely_api::*;
 use sitely_site::quoted;
 
 use super::api::{
-    about, admin, content, discovery, extract, keys, mcp, opensite, packages, secrets, tenants,
+    about, admin, content, discovery, extract, jobs, keys, mcp, opensite, packages, secrets,
+    tenants, watches,
 };
-use super::pages;
 use super::request::Request;
 use super::response::{self, Answer};
+use super::{firecrawl, pages};
 use crate::base::ApiError;
 
 type Work<T> = for<'w> fn(&'w Request<'w>) -> LocalBoxFuture<'w, T>;

@@ -24,6 +24,32 @@ routes! {
         /// The content of several pages, each of which fails alone
         POST "/v1/content" KeyOrSignature content::content_batch(json<ContentBatch>) renders 200 ContentResults;
 
+        /// Starts a job, which reads a list of URLs or crawls a site
+        POST "/v1/jobs" Key jobs::create_job() [json_or_list<NewJob>, headers<IdempotencyKey>] returns 201 Job;
+        /// The caller's jobs
+        GET "/v1/jobs" Key jobs::list_jobs(query<Paging>) returns 200 JobList;
+        /// One job, and how far it has got
+        GET "/v1/jobs/{id}" KeyOrSignature jobs::job() returns 200 Job;
+        /// Cancels a job, or deletes one that has ended
+        DELETE "/v1/jobs/{id}" Key jobs::cancel_job() renders 200 | 204 Job;
+        /// A job's results so far
+        GET "/v1/jobs/{id}/results" KeyOrSignature jobs::job_results(query<ResultOptions>) renders 200 JobResults;
+        /// A site's URLs, from its sitemaps, feeds and links
+        POST "/v1/map" KeyOrSignature jobs::map(json<SiteToMap>) returns 200 SiteMap;
+
+        /// Starts watching a page, and reads its baseline
+        POST "/v1/watches" Key watches::create_watch(json<NewWatch>) returns 201 Watch;
+        /// The caller's watches
+        GET "/v1/watches" Key watches::list_watches(query<Paging>) returns 200 WatchList;
+        /// One watch
+        GET "/v1/watches/{id}" Key watches::watch() returns 200 Watch;
+        /// Deletes a watch, with its changes
+        DELETE "/v1/watches/{id}" Key watches::delete_watch() returns 204 ();
+        /// Checks a watch now, and answers when that is done
+        POST "/v1/watches/{id}/check" Key watches::check_watch() returns 200 CheckedWatch;
+        /// What has changed in a watched page
+        GET "/v1/watches/{id}/changes" KeyOrSignature watches::watch_changes(query<ChangeOptions>) renders 200 ChangeList;
+
         /// The sites that can be read
         GET "/v1/sites" KeyOrSignature discovery::sites() returns 200 SiteList;
         /// One site, with its schemas
@@ -91,7 +117,7 @@ routes! {
         POST "/v1/admin/tenants/{id}/secret" Operator tenants::rotate_secret() returns 201 TenantSecret;
 
         /// A page's record, read first if it is missing or old
-        GET "/api/v1/sites" Index opensite::record(query<PageUrl>) renders 200 Record;
+        GET "/api/v1/sites" Index opensite::record(query<RecordUrl>) renders 200 Record;
         /// A page's record, read now
         POST "/api/v1/sites" Index opensite::read_now(json<PageToRead>) renders 200 Record;
         /// A site's records, newest first
@@ -99,13 +125,24 @@ routes! {
         /// A stored record
         GET "/api/v1/sites/{host}/{*path}" Index opensite::kept_record() renders 200 Record;
         /// Each app's card, with advice
-        GET "/api/v1/cards" Index opensite::cards(query<PageUrl>) returns 200 Cards;
+        GET "/api/v1/cards" Index opensite::cards(query<RecordUrl>) returns 200 Cards;
     }
     others {
         // A resource may be called `reports`.
         GET  "/v1/sites/{domain}/reports"  KeyOrSignature  extract::resource;
         GET  "/v1/admin/metrics"           Operator        admin::metrics;
         POST "/mcp"                        KeyOrSignature  mcp::mcp;
+        POST   "/v2/scrape"                    KeyOrSignature  firecrawl::scrape;
+        POST   "/v2/map"                       KeyOrSignature  firecrawl::map;
+        POST   "/v2/crawl"                     Key             firecrawl::crawl;
+        GET    "/v2/crawl/active"              Key             firecrawl::active_crawls;
+        GET    "/v2/crawl/{id}"                Key             firecrawl::status;
+        DELETE "/v2/crawl/{id}"                Key             firecrawl::cancel;
+        GET    "/v2/crawl/{id}/errors"         Key             firecrawl::errors;
+        POST   "/v2/batch/scrape"              Key             firecrawl::batch;
+        GET    "/v2/batch/scrape/{id}"         Key             firecrawl::status;
+        DELETE "/v2/batch/scrape/{id}"         Key             firecrawl::cancel;
+        GET    "/v2/batch/scrape/{id}/errors"  Key             firecrawl::errors;
         GET  "/bot"                        Free            about::policy;
         GET  "/robots.txt"                 Free            about::robots;
         GET  "/.well-known/opensite.json"  Open            about::descriptor;

@@ -56,7 +56,7 @@ async fn answer_all<'s>(
         let extracted = if index > more.granted {
             Extracted::unmatched(more.refusal(cx), cx.now())
         } else {
-            read(entry).await.unwrap_or_else(|error| Extracted::refused(error, cx.now()))
+            read(entry).await.unwrap_or_else(|error| Extracted::refused(error.body, cx.now()))
         };
         extracted.count(cx);
         extracted.envelope

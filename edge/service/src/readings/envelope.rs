@@ -4,14 +4,19 @@ use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 use sitely_api::{Envelope, EnvelopeStatus as Status, ErrorBody, Time};
 use sitely_fetch::{Failure, FailureKind};
-use sitely_site::Site;
+use sitely_site::{Page, Site};
 
-use crate::base::{ApiError, error_body};
+use crate::base::error_body;
 use crate::context::Context;
 
 pub(crate) struct Extracted<'s> {
     pub(crate) envelope: Envelope,
     pub(crate) site: Option<&'s Site>,
+    pub(crate) page: Option<&'s Page>,
+    /// Why there is no data, why it is stale, or why its walk ended.
+    pub(super) failure: Option<Failure>,
+    /// The page after the last one that was read.
+    pub(super) next: Option<String>,
     /// Of the data.
     pub(super) digest: Option<String>,
 }
@@ -31,17 +36,20 @@ pub(super) fn status_of(kind: FailureKind) -> Status {
 impl<'s> Extracted<'s> {
     /// A failure from before there was a page to speak of.
     pub(crate) fn unmatched(failure: Failure, now: Timestamp) -> Self {
-        Self::bare(status_of(failure.kind), Some(error_body(failure)), now)
+        Self::bare(status_of(failure.kind), Some(failure), now)
     }
 
-    /// A batch's entry that could not be served at all.
-    pub(crate) fn refused(error: ApiError, now: Timestamp) -> Self {
-        Self::bare(Status::Error, Some(error.body), now)
+    /// An entry of a batch or a job that could not be served at all.
+    pub(crate) fn refused(error: ErrorBody, now: Timestamp) -> Self {
+        let mut refused = Self::bare(Status::Error, None, now);
+        refused.envelope.error = Some(error);
+        refused
     }
 
     /// One with no data and no site.
-    pub(super) fn bare(status: Status, error: Option<ErrorBody>, time: Timestamp) -> Self {
-        Self { envelope: Envelope::new(status, error, Time(time)), site: None, digest: None }
+    pub(super) fn bare(status: Status, failure: Option<Failure>, time: Timestamp) -> Self {
+        let envelope = Envelope::new(status, failure.clone().map(error_body), Time(time));
+        Self { envelope, site: None, page: None, failure, next: None, digest: None }
     }
 
     pub(crate) fn count(&self, cx: &Context<'_>) {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Map, Value};
 use sitely_site::{Params, parse_duration, quoted};
 
-use crate::base::ApiError;
+use crate::base::{ApiError, input};
 
 /// A query's parameters. The one that is a `list` may be given several times.
 pub(super) fn params_in(query: &str, list: &str) -> Result<Params, ApiError> {
@@ -33,15 +33,7 @@ pub(super) fn params_of(mut entry: Map<String, Value>) -> Result<Params, ApiErro
 }
 
 pub(super) fn take_flag(params: &mut Params, name: &str, default: bool) -> Result<bool, ApiError> {
-    match params.remove(name).map(|text| text.trim().to_ascii_lowercase()).as_deref() {
-        None => Ok(default),
-        Some("true" | "1" | "") => Ok(true),
-        Some("false" | "0") => Ok(false),
-        Some(other) => Err(ApiError::invalid_option(format_args!(
-            "`{name}` is true or false, not {}",
-            quoted(other)
-        ))),
-    }
+    input::flag(name, params.remove(name), default)
 }
 
 pub(super) fn take_max_age(params: &mut Params) -> Result<Option<Duration>, ApiError> {

@@ -91,6 +91,9 @@ pub(crate) async fn serve<R: Reading>(
     cx: &Context<'_>,
     reading: &R,
 ) -> Result<Served<R::Row>, Failure> {
+    if cx.base_terms.tap.is_some() {
+        return Box::pin(serve_tapped(cx, reading)).await;
+    }
     match read_hot(cx, reading.key()).await {
         Some(row) if reading.is_fresh(&row) => {
             Ok(Served { row, origin: RowOrigin::Cache, stale: None })
@@ -98,6 +101,16 @@ pub(crate) async fn serve<R: Reading>(
         // Boxed, so that a hit does not carry the state of a miss.
         hot => Box::pin(serve_miss(cx, reading, hot)).await,
     }
+}
+
+/// A tap has to see the page, so neither a cached row nor another caller's fetch will do.
+async fn serve_tapped<R: Reading>(
+    cx: &Context<'_>,
+    reading: &R,
+) -> Result<Served<R::Row>, Failure> {
+    let last = read_cold(cx, reading).await;
+    let (row, origin) = renew(cx, reading, last.as_ref(), false, &Cell::new(false)).await?;
+    Ok(Served { row, origin, stale: None })
 }
 
 async fn serve_miss<R: Reading>(

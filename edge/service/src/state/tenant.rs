@@ -29,7 +29,10 @@ const DELETIONS: &[&str] = deletions!(
     "drift_samples",
     "drift_suspicions",
     "drift_rounds",
-    "drift_reports"
+    "drift_reports",
+    "watches",
+    "watch_changes",
+    "deliveries"
 );
 
 pub(crate) struct Tenant {
@@ -84,6 +87,9 @@ pub(crate) async fn delete_data(
     id: &str,
     limit: usize,
 ) -> Result<bool, StoreError> {
+    // The sweep of jobs deletes these.
+    let expire = "UPDATE jobs SET state = 'deleted', expires_at = 0 WHERE tenant_id = ?1 AND state != 'deleted'";
+    platform.database.query(sql!(expire, id)).await?;
     let mut more = false;
     for delete in DELETIONS {
         more |= platform.database.query(sql!(delete, id, limit as i64)).await?.len() == limit;

@@ -8,7 +8,7 @@ use crate::readings::typed::drift::{self, rounds::Round};
 pub(super) struct DriftRounds;
 
 impl Task for DriftRounds {
-    /// The rest of the invocation is the sitemap walker's.
+    /// The rest of the invocation is for the jobs.
     fn limits(settings: &Settings) -> Limits {
         Limits { steps: 10, fetches: 10, time: settings.request_timeout / 6 }
     }

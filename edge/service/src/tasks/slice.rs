@@ -38,8 +38,8 @@ pub(super) async fn run_slice<T: Task>(
 ) -> Result<bool, ApiError> {
     let limits = T::limits(cx.settings);
     for _ in 0..limits.steps {
-        if cx.fetches() >= limits.fetches || elapsed(cx.started, cx.now()) >= limits.time || stop()
-        {
+        let is_spent = cx.fetches() >= limits.fetches || cx.platform.runtime.is_near_call_limit();
+        if is_spent || elapsed(cx.started, cx.now()) >= limits.time || stop() {
             break;
         }
         if Box::pin(task.step(cx)).await? == Step::Idle {

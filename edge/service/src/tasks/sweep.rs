@@ -5,6 +5,7 @@ use sitely_kv_adapters::cache;
 
 use crate::base::{ApiError, sql};
 use crate::context::Context;
+use crate::jobs;
 use crate::readings::record::store;
 use crate::readings::typed::drift;
 use crate::state::{ROWS_PER_DELETE, tenant, usage};
@@ -23,6 +24,7 @@ pub(crate) async fn sweep(cx: &Context<'_>) -> Result<Maintenance, ApiError> {
     let gate_cells = platform.ok_or_log(platform.gate.sweep(limit).await).flatten();
     let more_usage = usage::collect(platform, cx.ago(usage::COLLECTED_EVERY), None, None).await;
     let more_tenants = tenant::sweep(platform, limit).await;
+    let more_jobs = jobs::sweep(cx).await;
     let others = [
         usage::sweep(platform, limit).await,
         drift::sweep(cx, limit).await,
@@ -33,6 +35,7 @@ pub(crate) async fn sweep(cx: &Context<'_>) -> Result<Maintenance, ApiError> {
         | evicted.more
         | more_usage?
         | more_tenants?
+        | more_jobs?
         | others.into_iter().collect::<Result<Vec<_>, _>>()?.contains(&limit)
         | (records == limit
             || gate_cells >= Some(limit)

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod cost;
+mod jobs;
 mod over_time;
 mod upgrade;
 mod world;

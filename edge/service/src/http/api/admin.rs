@@ -6,7 +6,7 @@ use crate::base::ApiError;
 use crate::http::request::Request;
 use crate::http::response::{Answer, typed};
 use crate::operations::{self, admin};
-use crate::tasks;
+use crate::tasks::{self, Driver};
 
 pub(in crate::http) async fn purge(
     request: &Request<'_>,
@@ -45,7 +45,7 @@ pub(in crate::http) async fn metrics(request: &Request<'_>) -> Answer {
 pub(in crate::http) async fn maintenance(request: &Request<'_>) -> Result<Maintenance, ApiError> {
     // The fetches are the deployment's own, and not this caller's.
     let cx = &request.cx.as_background();
-    let (swept, walk) = (tasks::sweep(cx).await, tasks::run(cx, &|| false).await);
+    let (swept, walk) = (tasks::sweep(cx).await, tasks::run(cx, Driver::Call, &|| false).await);
     let (swept, walk) = (swept?, walk?);
     Ok(Maintenance { more: swept.more || walk.more, walk, ..swept })
 }

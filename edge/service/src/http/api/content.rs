@@ -7,6 +7,7 @@ use sitely_api::{ContentBatch, Envelope};
 
 use super::extract::respond;
 use crate::context::Context;
+use crate::http::body::Body;
 use crate::http::request::Request;
 use crate::http::response::{Answer, json, set_header};
 use crate::operations::batch::read_all;
@@ -67,7 +68,7 @@ fn prefers_markdown(request: &Request<'_>) -> bool {
 }
 
 /// Whoever asks for Markdown reads no envelope, so a failure cannot be a 200.
-fn as_markdown(mut response: Response<String>, envelope: &Envelope) -> Response<String> {
+fn as_markdown(mut response: Response<Body>, envelope: &Envelope) -> Response<Body> {
     let Some(markdown) = envelope.value::<String>("markdown") else {
         if response.status() == StatusCode::OK {
             *response.status_mut() = StatusCode::BAD_GATEWAY;
@@ -81,5 +82,5 @@ fn as_markdown(mut response: Response<String>, envelope: &Envelope) -> Response<
             signal.iter().map(|(name, answer)| format!("{name}={answer}")).collect();
         set_header(&mut response, HeaderName::from_static("content-signal"), items.join(", "));
     }
-    response.map(|_| markdown + "\n")
+    response.map(|_| (markdown + "\n").into())
 }

@@ -5,6 +5,7 @@ use sitely_api::{Batch, BatchResults, EnvelopeStatus};
 
 use crate::base::ApiError;
 use crate::context::Context;
+use crate::http::body::Body;
 use crate::http::request::Request;
 use crate::http::response::{Answer, json, set_header};
 use crate::operations::batch::extract_all;
@@ -56,7 +57,7 @@ pub(in crate::http) fn respond(
     cx: &Context<'_>,
     known: Option<&str>,
     extracted: &Extracted<'_>,
-) -> Response<String> {
+) -> Response<Body> {
     let (envelope, etag) = (&extracted.envelope, extracted.etag());
     extracted.count(cx);
     cx.journal.log("outcome", envelope.status);

@@ -12,6 +12,7 @@ use url::Url;
 use crate::base::ApiError;
 use crate::context::Context;
 use crate::http::address::address_of;
+use crate::http::body::Body;
 use crate::http::request::Request;
 use crate::http::response::{Answer, as_error, set_header, typed};
 
@@ -31,12 +32,12 @@ pub(in crate::http) async fn icon(_: &Request<'_>) -> Answer {
     Ok(lasting(typed("image/svg+xml", include_str!("icon.svg"))))
 }
 
-fn lasting(mut response: Response<String>) -> Response<String> {
+fn lasting(mut response: Response<Body>) -> Response<Body> {
     set_header(&mut response, header::CACHE_CONTROL, "public, max-age=2592000");
     response
 }
 
-pub(super) fn page(cx: &Context<'_>, title: &str, content: Markup) -> Response<String> {
+pub(super) fn page(cx: &Context<'_>, title: &str, content: Markup) -> Response<Body> {
     let document = html! {
         (DOCTYPE)
         html lang="en" {
@@ -110,7 +111,7 @@ pub(super) fn counted(count: usize, thing: &str) -> String {
     format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }
 
-pub(in crate::http) fn error(cx: &Context<'_>, error: &ApiError) -> Response<String> {
+pub(in crate::http) fn error(cx: &Context<'_>, error: &ApiError) -> Response<Body> {
     let title = error.status.canonical_reason().unwrap_or("Error");
     as_error(
         page(

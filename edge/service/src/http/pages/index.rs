@@ -9,6 +9,7 @@ use super::{listing, record};
 use crate::base::{ApiError, input};
 use crate::context::Context;
 use crate::http::address::{Address, address_of, no_record};
+use crate::http::body::Body;
 use crate::http::request::Request;
 use crate::http::response::{Answer, as_error, empty, set_header};
 use crate::readings::record::{Want, serve, store};
@@ -78,7 +79,7 @@ pub(in crate::http) async fn by_address(request: &Request<'_>) -> Answer {
     }
 }
 
-fn form_page(cx: &Context<'_>, typed: &str, error: Option<&ApiError>) -> Response<String> {
+fn form_page(cx: &Context<'_>, typed: &str, error: Option<&ApiError>) -> Response<Body> {
     let response = page(
         cx,
         "Check a link",

@@ -8,10 +8,11 @@ use super::cards;
 use super::frame::{ago, counted, page, sentence};
 use crate::context::Context;
 use crate::http::address::address_of;
+use crate::http::body::Body;
 use crate::http::response::set_header;
 use crate::readings::record::StoredRecord;
 
-pub(super) fn show(cx: &Context<'_>, stored: &StoredRecord, record: &Record) -> Response<String> {
+pub(super) fn show(cx: &Context<'_>, stored: &StoredRecord, record: &Record) -> Response<Body> {
     let title = if record.title.is_empty() { address_of(&record.url) } else { &record.title };
     let was_read = stored.has_tags && !matches!(record.status, Status::Gone | Status::Blocked);
     let json: serde_json::Value = serde_json::from_str(stored.record.get()).unwrap_or_default();

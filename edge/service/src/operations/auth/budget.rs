@@ -8,7 +8,6 @@ use sitely_fetch::{Failure, FailureKind};
 use sitely_kv_adapters::after;
 use sitely_kv_adapters::gate::{Account, AccountEvent, Budget, KEY_VALIDITY, Spend, Usage};
 
-use super::invalid_key;
 use crate::base::{ApiError, sql};
 use crate::context::{Context, Sender};
 use crate::state::usage;
@@ -69,7 +68,8 @@ impl Caller {
             None => self.consumer_id(cx).await.map(|_| None)?,
             known => known,
         };
-        let Some(spent) = spent.map(|spent| spent.ok_or_else(invalid_key)).transpose()? else {
+        let Some(spent) = spent.map(|spent| spent.ok_or_else(ApiError::invalid_key)).transpose()?
+        else {
             return Ok(Grant { granted: units, next_in: Duration::ZERO });
         };
         cx.journal.log("keyId", &spent.key_id);
@@ -89,7 +89,7 @@ impl Caller {
 
     pub(crate) async fn consumer_id(&self, cx: &Context<'_>) -> Result<String, ApiError> {
         let find = sql!("SELECT consumer_id FROM api_keys WHERE hash = ?1", &self.key_hash);
-        Ok(cx.query(find).await?.first().ok_or_else(invalid_key)?.text(0)?.to_owned())
+        Ok(cx.query(find).await?.first().ok_or_else(ApiError::invalid_key)?.text(0)?.to_owned())
     }
 
     /// Returns the key's id, and notes until when it can have usage to collect.
@@ -110,7 +110,7 @@ impl Caller {
                 cx.query(sql!("SELECT id FROM api_keys WHERE hash = ?1", &self.key_hash)).await?
             }
         };
-        Ok(rows.first().ok_or_else(invalid_key)?.text(0)?.to_owned())
+        Ok(rows.first().ok_or_else(ApiError::invalid_key)?.text(0)?.to_owned())
     }
 }
 

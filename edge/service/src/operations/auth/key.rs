@@ -6,7 +6,6 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use hmac::{Hmac, Mac};
 use sha2::{Digest, Sha256};
 
-use crate::base::ApiError;
 use crate::context::Context;
 use crate::state::STORED_KEY_VERSION;
 
@@ -39,8 +38,4 @@ impl ApiKey {
 /// Always under the stored key, so that no change of settings can lock a key out.
 fn mac(cx: &Context<'_>, signed: &[u8]) -> Hmac<Sha256> {
     cx.snapshot.stored_mac("api-key").chain_update(&cx.tenant.id).chain_update(signed)
-}
-
-pub(crate) fn invalid_key() -> ApiError {
-    ApiError::unauthorized("invalid_api_key", "the API key is not valid")
 }

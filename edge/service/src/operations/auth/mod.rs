@@ -7,4 +7,4 @@ pub(crate) mod signed_url;
 
 pub(crate) use self::authority::{Authority, secret_hash};
 pub(crate) use self::budget::{Caller, Grant, spend_for_address};
-pub(crate) use self::key::{ApiKey, invalid_key};
+pub(crate) use self::key::ApiKey;

@@ -43,15 +43,29 @@ pub(crate) fn sign(
         sent.as_ref().map_or(("", ""), |url| (url.path(), url.query().unwrap_or_default()));
     let path = path.strip_prefix(&cx.link("")).filter(|rest| rest.starts_with('/')).unwrap_or(path);
     if !can_be_signed(path) || split(query).is_some() {
-        let message = "`path` is that of a GET for an extraction, discovery or a record, such as /v1/extract?url=…";
+        let message = "`path` is that of a GET for an extraction, discovery, a record, a job or a watch's changes, such as /v1/extract?url=…";
         return Err(ApiError::bad_request("invalid_path", message));
     }
-    let expires = (cx.now().as_millisecond() + 999) / 1000 + expires_in as i64;
+    Ok(sign_until(
+        cx,
+        caller,
+        (path, query),
+        (cx.now().as_millisecond() + 999) / 1000 + expires_in as i64,
+    ))
+}
+
+/// For a path and a query of the service's own. `expires` is in seconds since the epoch.
+pub(crate) fn sign_until(
+    cx: &Context<'_>,
+    caller: &Caller,
+    (path, query): (&str, &str),
+    expires: i64,
+) -> SignedUrl {
     let key_hash = hex::decode(&caller.key_hash).unwrap_or_default();
     let signature = seal(cx, path, query).close(&[&expires.to_be_bytes()[..], &key_hash].concat());
     let separator = if query.is_empty() { "" } else { "&" };
     let url = cx.url(&format!("{path}?{query}{separator}{PARAMETER}{signature}"));
-    Ok(SignedUrl { url, expires_at: Time::from_millisecond(expires * 1000) })
+    SignedUrl { url, expires_at: Time::from_millisecond(expires * 1000) }
 }
 
 /// A query's signature, and the query without it.

@@ -7,7 +7,9 @@ use sitely_api::Envelope;
 use sitely_content::escaped;
 use sitely_site::quoted;
 
-use crate::base::{ApiError, input};
+use super::refusal::Refusal;
+use super::sites;
+use crate::base::input;
 use crate::context::Context;
 use crate::operations::discovery;
 use crate::readings::Extracted;
@@ -17,15 +19,6 @@ use crate::readings::typed::{self, Allowance, ExtractRequest};
 
 /// The characters in one page of content: about 6,000 tokens.
 const PAGE_SIZE: usize = 24_000;
-
-/// Why a tool gave nothing, in words for the model that called it.
-struct Refusal(String);
-
-impl From<ApiError> for Refusal {
-    fn from(error: ApiError) -> Self {
-        Self(format!("{}: {}", error.body.kind, error.body.message))
-    }
-}
 
 pub(super) fn list() -> Value {
     serde_json::from_str(include_str!("tools.json")).unwrap_or_default()
@@ -43,6 +36,8 @@ pub(super) async fn call(cx: &Context<'_>, name: &str, arguments: &Value) -> Opt
         (_, "read_page") => read_page(cx, arguments).await,
         (_, "extract_data") => extract_data(cx, arguments).await,
         (_, "list_sites") => list_sites(cx).await,
+        (_, "map_site") => sites::map_site(cx, arguments).await,
+        (_, "crawl_site") => sites::crawl_site(cx, arguments).await,
         _ => preview_link(cx, &arguments).await,
     };
     let text = |text: &str| json!([{"type": "text", "text": text}]);

@@ -14,7 +14,7 @@ pub(crate) use self::row::purge;
 use self::row::{CachedContent, Row};
 use super::Extracted;
 use super::through::{self, RowOrigin, Served};
-use crate::base::{ApiError, error_body};
+use crate::base::ApiError;
 use crate::context::Context;
 
 pub(crate) async fn read<'s>(
@@ -50,7 +50,7 @@ fn holding<'s>(
     }
     check(cx, request, &content)?;
     let status = if stale.is_some() { Status::Stale } else { Status::Success };
-    let mut extracted = Extracted::bare(status, stale.map(error_body), extracted_at);
+    let mut extracted = Extracted::bare(status, stale, extracted_at);
     let (envelope, cached) = (&mut extracted.envelope, origin == RowOrigin::Cache);
     envelope.warnings.extend(content.warnings.iter().map(|warning| Warning {
         kind: warning.kind(),

@@ -39,7 +39,7 @@ impl ContentRequest {
         self
     }
 
-    pub(super) fn options(&self) -> &ContentOptions {
+    pub(crate) fn options(&self) -> &ContentOptions {
         &self.wanted.options
     }
 

@@ -1,7 +1,6 @@
 //! A record's fetches. A side fetch gets one attempt and little time, since the record can do without it.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
+use std::cell::Cell;
 use std::time::Duration;
 
 use http::header;
@@ -25,22 +24,16 @@ pub(crate) enum Reach {
     OwnHost,
 }
 
-/// Reads pages for one request, or for one slice of a walk.
+/// Fetches pages, and what they point to, without a package.
 pub(crate) struct LiveReader<'r> {
     pub(crate) cx: &'r Context<'r>,
-    retries: bool,
-    /// The pages of a walk often share one picture.
-    pictures: RefCell<HashMap<Url, Picture>>,
+    /// Becomes true once another request waits for the record.
+    pub(super) is_awaited: Option<&'r Cell<bool>>,
 }
 
 impl<'r> LiveReader<'r> {
     pub(crate) fn new(cx: &'r Context<'r>) -> Self {
-        Self { cx, retries: true, pictures: RefCell::default() }
-    }
-
-    /// For a walk, which comes back to a page that failed.
-    pub(crate) fn without_retries(self) -> Self {
-        Self { retries: false, ..self }
+        Self { cx, is_awaited: None }
     }
 
     /// Anyone may ask for a record, so these reads have lanes of their own.
@@ -50,7 +43,7 @@ impl<'r> LiveReader<'r> {
         self.cx.lane(&name, url, None)
     }
 
-    pub(super) async fn fetch<T>(
+    pub(crate) async fn fetch<T>(
         &self,
         purpose: FetchPurpose,
         request: &FetchRequest<'_>,
@@ -58,8 +51,8 @@ impl<'r> LiveReader<'r> {
     ) -> Result<T, Failure> {
         let (mut fetcher, lane) = (self.cx.fetcher(), |url: &Url| self.lane(url));
         let mut terms = self.cx.terms().with_purpose(purpose).in_lane(&lane);
-        terms.once = purpose != FetchPurpose::Page || !self.retries;
-        terms.is_bulk |= !self.retries;
+        terms.once |= purpose != FetchPurpose::Page;
+        terms.is_awaited = self.is_awaited;
         if purpose != FetchPurpose::Page {
             fetcher.deadline = after(self.cx.now(), SIDE_FETCH_TIME).min(fetcher.deadline);
         }
@@ -115,7 +108,7 @@ impl<'r> LiveReader<'r> {
 
     /// A failure is one that says nothing of the picture, such as having to wait for its host.
     pub(super) async fn picture(&self, url: &Url) -> Result<Picture, Failure> {
-        if let Some(known) = self.pictures.borrow().get(url) {
+        if let Some(known) = self.cx.pictures.borrow().get(url) {
             return Ok(known.clone());
         }
         let request = FetchRequest::new(url, "image/png,image/jpeg,image/*;q=0.8");
@@ -134,7 +127,7 @@ impl<'r> LiveReader<'r> {
             }) => Picture::unreachable(url.clone(), message),
             other => other?,
         };
-        self.pictures.borrow_mut().insert(url.clone(), picture.clone());
+        self.cx.pictures.borrow_mut().insert(url.clone(), picture.clone());
         Ok(picture)
     }
 }

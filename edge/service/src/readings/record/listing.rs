@@ -3,7 +3,7 @@
 use serde_json::value::RawValue;
 use sitely_kv_adapters::{Row, StoreError};
 
-use super::store::{horizon, unreadable};
+use super::store::{horizon, is_public_caller, unreadable};
 use crate::base::{ApiError, sql};
 use crate::context::{Context, Seal};
 
@@ -15,10 +15,10 @@ pub(crate) struct Listing {
 
 /// Both start below the time and key in `?2` and `?3`.
 const OF_HOST: &str = "SELECT summary, fetched_at, key FROM records
-    WHERE tenant_id = ?1 AND host = ?6 AND (fetched_at, key) < (?2, ?3) AND listing + in_sitemap >= 2 AND written_at > ?4
+    WHERE tenant_id = ?1 AND host = ?7 AND (fetched_at, key) < (?2, ?3) AND is_public >= ?6 AND listing + in_sitemap >= 2 AND written_at > ?4
     ORDER BY fetched_at DESC, key DESC LIMIT ?5";
 const OF_ALL: &str = "SELECT summary, written_at, key FROM records
-    WHERE tenant_id = ?1 AND (written_at, key) < (?2, ?3) AND listing + in_sitemap >= 2 AND written_at > ?4
+    WHERE tenant_id = ?1 AND (written_at, key) < (?2, ?3) AND is_public >= ?6 AND listing + in_sitemap >= 2 AND written_at > ?4
     ORDER BY written_at DESC, key DESC LIMIT ?5";
 
 pub(crate) async fn list(
@@ -29,21 +29,17 @@ pub(crate) async fn list(
 ) -> Result<Listing, ApiError> {
     let seal =
         Seal::new(cx, "listing", &[cx.tenant.id.as_bytes(), host.unwrap_or_default().as_bytes()]);
-    let position = match cursor {
-        None => Some((jiff::Timestamp::MAX.as_millisecond(), String::new())),
-        Some(cursor) => seal.open(cursor).and_then(|json| serde_json::from_slice(&json).ok()),
-    };
-    let message = "the cursor was altered, or is from another listing; start again without it";
-    let (time, key) = position.ok_or_else(|| ApiError::bad_request("invalid_cursor", message))?;
+    let (time, key) =
+        seal.position(cursor)?.unwrap_or((jiff::Timestamp::MAX.as_millisecond(), String::new()));
     let select = if host.is_some() { OF_HOST } else { OF_ALL };
-    let mut select = sql!(select, &cx.tenant.id, time, key, horizon(cx), limit as i64 + 1);
+    let mut select =
+        sql!(select, &cx.tenant.id, time, key, horizon(cx), limit as i64 + 1, is_public_caller(cx));
     select.params.extend(host.map(Into::into));
     let rows = cx.query(select).await?;
     let (shown, beyond) = rows.split_at(rows.len().min(limit));
     let summary = |row: &Row| RawValue::from_string(row.text(0)?.to_owned()).map_err(unreadable);
-    let cursor = |row: &Row| -> Result<_, StoreError> {
-        Ok(seal.close(serde_json::json!([row.integer(1)?, row.text(2)?]).to_string().as_bytes()))
-    };
+    let cursor =
+        |row: &Row| -> Result<_, StoreError> { Ok(seal.cursor(&(row.integer(1)?, row.text(2)?))) };
     Ok(Listing {
         records: shown.iter().map(summary).collect::<Result<_, _>>()?,
         cursor: shown.last().filter(|_| !beyond.is_empty()).map(cursor).transpose()?,

@@ -10,5 +10,5 @@ pub(crate) mod store;
 pub(crate) use self::declared::lines;
 pub(crate) use self::fetch::{LiveReader, Reach};
 pub(crate) use self::listing::list;
-pub(crate) use self::reading::{Want, serve};
+pub(crate) use self::reading::{Want, read, serve};
 pub(crate) use self::store::StoredRecord;

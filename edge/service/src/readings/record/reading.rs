@@ -35,20 +35,25 @@ pub(crate) async fn serve(
     url: &Url,
     want: Want,
 ) -> Result<Served<StoredRecord>, ApiError> {
-    let reading = RecordReading {
-        cx,
-        url,
-        want,
-        key: store::hot_key(&store::key(cx, url)),
-        record: Cell::new(None),
-    };
-    let served = through::serve(cx, &reading).await;
+    let served = read(cx, url, want).await;
     let served = served.map_err(|failure| cx.may_read_any_url().err().unwrap_or(failure.into()))?;
     if want == Want::Now && served.origin == RowOrigin::Unsaved {
         let message =
             "the page was read, but the service's storage failed to save its record; try again";
         return Err(ApiError::storage_unavailable(message));
     }
+    Ok(served)
+}
+
+/// The same, for a caller that needs the record and not its place in the index.
+pub(crate) async fn read(
+    cx: &Context<'_>,
+    url: &Url,
+    want: Want,
+) -> Result<Served<StoredRecord>, Failure> {
+    let key = store::hot_key(&store::key(cx, url));
+    let served =
+        through::serve(cx, &RecordReading { cx, url, want, key, record: None.into() }).await?;
     let cached = served.origin == RowOrigin::Cache;
     cx.journal.log("cached", cached);
     cx.count(|usage| usage.cache_hits += i64::from(cached));
@@ -108,12 +113,13 @@ impl Reading for RecordReading<'_> {
     async fn fetch(
         &self,
         last: Option<&StoredRecord>,
-        _: &Cell<bool>,
+        is_awaited: &Cell<bool>,
     ) -> Result<StoredRecord, Failure> {
         self.cx
             .may_read_any_url()
             .map_err(|refusal| refusal.into_failure(FailureKind::UrlRefused))?;
-        let entry = LiveReader::new(self.cx).read(self.url, last, self.want == Want::Now).await?;
+        let reader = LiveReader { cx: self.cx, is_awaited: Some(is_awaited) };
+        let entry = reader.read(self.url, last, self.want == Want::Now).await?;
         self.record.set(Some(entry.record));
         Ok(entry.stored)
     }

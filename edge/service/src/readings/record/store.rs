@@ -8,14 +8,14 @@ use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use sitely_api::Deleted;
-use sitely_fetch::Validators;
+use sitely_fetch::{Failure, Validators};
 use sitely_kv_adapters::cache::{forget, purge_note};
 use sitely_kv_adapters::{Statement, StoreError};
 use sitely_opensite::{Record, Status};
 use sitely_site::parse_url;
 use url::Url;
 
-use crate::base::sql;
+use crate::base::{ApiError, sql};
 use crate::context::Context;
 use crate::readings::through::read_hot;
 
@@ -42,6 +42,16 @@ pub(crate) struct StoredRecord {
 impl StoredRecord {
     pub(crate) fn parse(&self) -> Result<Record, StoreError> {
         serde_json::from_str(self.record.get()).map_err(unreadable)
+    }
+
+    /// The record as JSON, with the reason why it is `stale` if it is.
+    pub(crate) fn answer(self, stale: Option<Failure>) -> String {
+        let Some(failure) = stale else { return Box::<str>::from(self.record).into() };
+        let mut record: Value = serde_json::from_str(self.record.get()).unwrap_or_default();
+        if let Some(Value::Object(details)) = record.get_mut("sitely") {
+            details.insert("stale".to_owned(), json!(ApiError::from(failure).body));
+        }
+        record.to_string()
     }
 }
 
@@ -101,6 +111,17 @@ pub(crate) fn key(cx: &Context<'_>, url: &Url) -> String {
     hex::encode(&Sha256::digest([&cx.tenant.id, url.as_str()].join("\n"))[..20])
 }
 
+/// What a caller without a key reads is public, and it is shown only what is. The operator's walks have none.
+pub(super) fn is_public_caller(cx: &Context<'_>) -> bool {
+    cx.key_hash().is_none()
+}
+
+/// Lets a record that was read with a key be listed to people without one.
+pub(crate) async fn make_public(cx: &Context<'_>, url: &Url) -> Result<(), StoreError> {
+    let update = "UPDATE records SET is_public = 1 WHERE key = ?1 AND NOT is_public";
+    cx.query(sql!(update, key(cx, url))).await.map(drop)
+}
+
 pub(super) fn hot_key(key: &str) -> String {
     format!("record:{key}")
 }
@@ -129,9 +150,10 @@ pub(crate) async fn find(
             return Ok(Some(stored));
         }
     }
-    let newest = "SELECT value FROM records WHERE canonical_key = ?1 AND written_at > ?2 ORDER BY fetched_at DESC LIMIT 1";
+    let newest = "SELECT value FROM records WHERE canonical_key = ?1 AND written_at > ?2 AND is_public >= ?3 ORDER BY fetched_at DESC LIMIT 1";
     for url in urls {
-        if let Some(stored) = first(cx, sql!(newest, key(cx, url), horizon(cx))).await? {
+        let newest = sql!(newest, key(cx, url), horizon(cx), is_public_caller(cx));
+        if let Some(stored) = first(cx, newest).await? {
             return without_query(stored, url).map(Some);
         }
     }
@@ -179,11 +201,11 @@ pub(crate) fn upsert(
         ])
     };
     let upsert = sql!(
-            "INSERT INTO records (tenant_id, in_sitemap, written_at, key, host, canonical_key, listing, fetched_at, bytes, summary, value)
-             SELECT ?1, ?2, ?3, value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, value ->> 5, value ->> 6, value ->> 7
+            "INSERT INTO records (is_public, tenant_id, in_sitemap, written_at, key, host, canonical_key, listing, fetched_at, bytes, summary, value)
+             SELECT ?6, ?1, ?2, ?3, value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, value ->> 5, value ->> 6, value ->> 7
              FROM json_each(?4) WHERE NOT EXISTS (SELECT 1 FROM purges WHERE tenant_id = ?1
                  AND scope = 'records of ' || (value ->> 1) AND url IN ('', value ->> 0) AND purged_at > ?5)
-             ON CONFLICT (key) DO UPDATE SET in_sitemap = max(in_sitemap, ?2), written_at = ?3, canonical_key = excluded.canonical_key,
+             ON CONFLICT (key) DO UPDATE SET is_public = max(is_public, ?6), in_sitemap = max(in_sitemap, ?2), written_at = ?3, canonical_key = excluded.canonical_key,
                  listing = excluded.listing, fetched_at = excluded.fetched_at, bytes = excluded.bytes, summary = excluded.summary, value = excluded.value
              WHERE fetched_at <= excluded.fetched_at RETURNING 1",
         );
@@ -197,8 +219,9 @@ pub(crate) fn upsert(
              DELETE FROM records WHERE key IN (SELECT key FROM counted WHERE freed < (SELECT bytes FROM excess))",
         );
     let rows = entries.iter().map(row).collect::<Value>().to_string();
+    let upsert = upsert.bind(&cx.tenant.id).bind(in_sitemap).bind(cx.now()).bind(rows);
     [
-        upsert.bind(&cx.tenant.id).bind(in_sitemap).bind(cx.now()).bind(rows).bind(began),
+        upsert.bind(began).bind(is_public_caller(cx)),
         evict.bind(cx.settings.opensite.max_bytes as i64),
     ]
 }

@@ -2,9 +2,10 @@
 
 use jiff::Timestamp;
 use sitely_api::{
-    Entries, Envelope, EnvelopeSite, EnvelopeStatus as Status, ErrorBody, ExtractOptions,
-    Pagination, Suspicion, Time, Warning,
+    Entries, EnvelopeSite, EnvelopeStatus as Status, ExtractOptions, Pagination, Suspicion, Time,
+    Warning,
 };
+use sitely_fetch::Failure;
 use sitely_site::{FieldReport, Target};
 
 use super::page::{ServedPage, Unserved};
@@ -16,14 +17,15 @@ impl<'s> Extracted<'s> {
     pub(super) fn failed(target: &Target<'s>, unserved: Unserved, now: Timestamp) -> Self {
         let status =
             if unserved.stale_refused { Status::Error } else { status_of(unserved.failure.kind) };
-        Self::new(Some(target), status, Some(error_body(unserved.failure)), now)
+        Self::new(target, status, Some(unserved.failure), now)
     }
 
     pub(super) fn holding(target: &Target<'s>, walk: Walk, options: &ExtractOptions) -> Self {
         let ServedPage { page, extracted_at, cached, stale } = walk.merged;
         let status = if stale.is_some() { Status::Stale } else { Status::Success };
-        let Self { mut envelope, site, .. } =
-            Self::new(Some(target), status, stale.map(error_body), extracted_at);
+        let mut extracted = Self::new(target, status, stale, extracted_at);
+        extracted.failure = extracted.failure.or(walk.failure.clone());
+        let envelope = &mut extracted.envelope;
         envelope.explain = options.explain.then(|| {
             let is_other_resource = |root: &str| {
                 target.page.resources.iter().any(|resource| resource.name == root)
@@ -52,22 +54,17 @@ impl<'s> Extracted<'s> {
         }));
         envelope.data = Some(Entries(page.resources));
         (envelope.cached, envelope.cached_at) = (cached, cached.then_some(Time(extracted_at)));
-        Self { envelope, site, digest: Some(page.digest) }
+        Self { next: page.next, digest: Some(page.digest), ..extracted }
     }
 
-    fn new(
-        target: Option<&Target<'s>>,
-        status: Status,
-        error: Option<ErrorBody>,
-        time: Timestamp,
-    ) -> Self {
-        let mut envelope = Envelope::new(status, error, Time(time));
-        if let Some(Target { site, url, locale, .. }) = target {
-            let domain = url.host_str().unwrap_or_default().to_owned();
-            envelope.site = Some(EnvelopeSite { domain, name: site.name.clone() });
-            (envelope.url, envelope.locale) = (Some(url.to_string()), locale.map(str::to_owned));
-        }
-        Self { envelope, site: target.map(|target| target.site), digest: None }
+    fn new(target: &Target<'s>, status: Status, failure: Option<Failure>, time: Timestamp) -> Self {
+        let Target { site, page, url, locale, .. } = target;
+        let mut bare = Self::bare(status, failure, time);
+        let (envelope, domain) =
+            (&mut bare.envelope, url.host_str().unwrap_or_default().to_owned());
+        envelope.site = Some(EnvelopeSite { domain, name: site.name.clone() });
+        (envelope.url, envelope.locale) = (Some(url.to_string()), locale.map(str::to_owned));
+        Self { site: Some(site), page: Some(page), ..bare }
     }
 
     pub(super) fn warn_of<'w>(&mut self, suspicions: impl Iterator<Item = &'w Suspicion>) {

@@ -122,6 +122,7 @@ async fn follow(
             .map_err(read_failure)
     };
     (terms.continues, terms.was_good) = (true, false);
+    (terms.once, terms.tap) = (false, None);
     Sending { target, request: &follow_up.request, validators: None, terms }.send(cx, read).await
 }
 

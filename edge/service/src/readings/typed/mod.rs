@@ -41,7 +41,7 @@ pub(crate) async fn extract<'c>(
     if let Err(failure) = cx.check_grants(target.site, target.page) {
         return Ok(Extracted::failed(&target, failure.into(), cx.now()));
     }
-    let is_bulk = request.is_in_batch || options.paginate;
+    let is_bulk = request.is_in_batch || options.paginate || cx.base_terms.is_bulk;
     let extraction = Extraction { cx, options, wanted, is_bulk, allowance };
     let mut extracted = match walk::walk(&extraction, &target, max_pages).await {
         Ok(walk) => Extracted::holding(&target, walk, options),

@@ -11,7 +11,7 @@ use crate::readings::options::{
 
 pub(crate) struct ExtractRequest {
     pub(super) address: Address,
-    pub(super) options: ExtractOptions,
+    pub(crate) options: ExtractOptions,
     pub(super) is_in_batch: bool,
 }
 

@@ -11,6 +11,7 @@ use sitely_site::{Target, TargetError, parse_url, quoted};
 use super::cursor::{self, Position, Trail};
 use super::page::{Extraction, ServedPage, Unserved};
 use super::row::CachedPage;
+use crate::context::Context;
 
 /// With less time left than this, no further page is begun.
 const MIN_TIME_FOR_A_PAGE: Duration = Duration::from_millis(1500);
@@ -64,7 +65,7 @@ pub(super) async fn walk(
             Some(Ok(target)) if pages >= max_pages => {
                 break (StoppedBy::MaxPages, Some(target.url), None);
             }
-            Some(Ok(target)) if elapsed(cx.now(), cx.deadline) < MIN_TIME_FOR_A_PAGE => {
+            Some(Ok(target)) if is_out_of_time(cx) => {
                 break (StoppedBy::Time, Some(target.url), None);
             }
             Some(Ok(target)) => match extraction.allowance.take_page() {
@@ -97,6 +98,12 @@ pub(super) async fn walk(
     let cursor = resume_at
         .map(|url| cursor::sign(cx, first, &Position { url: url.into(), previous, trail }));
     Ok(Walk { merged, pages, stopped_by, cursor, failure })
+}
+
+/// A job's walks share their invocation with others.
+fn is_out_of_time(cx: &Context<'_>) -> bool {
+    elapsed(cx.now(), cx.deadline) < MIN_TIME_FOR_A_PAGE
+        || cx.base_terms.is_bulk && cx.platform.runtime.is_near_call_limit()
 }
 
 /// Counting finds the end by going past it. A site answers that with a 404, or with its last page or its first.

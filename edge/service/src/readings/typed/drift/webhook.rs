@@ -3,18 +3,20 @@
 use std::time::Duration;
 
 use hmac::{Hmac, KeyInit, Mac};
-use http::{HeaderMap, HeaderName, HeaderValue, header};
+use http::{HeaderName, HeaderValue, header};
 use serde_json::{Value, json};
-use sha2::Sha256;
+use sha2::{Digest, Sha256};
 use sitely_fetch::Outbound;
 use sitely_kv_adapters::{StoreError, after};
 
 use crate::base::sql;
 use crate::context::Context;
+use crate::webhooks;
 
 const TIME: Duration = Duration::from_secs(4);
 const RETRY_AFTER: Duration = Duration::from_secs(600);
-const MAX_ATTEMPTS: i64 = 12;
+/// For a day.
+const MAX_ATTEMPTS: i64 = 145;
 
 /// Sends one that is due, and says whether there was one.
 pub(crate) async fn deliver(cx: &Context<'_>) -> Result<bool, StoreError> {
@@ -29,10 +31,9 @@ pub(crate) async fn deliver(cx: &Context<'_>) -> Result<bool, StoreError> {
     event["event"] = "drift_suspected".into();
     let (body, time) = (event.to_string(), cx.now().as_second());
 
-    let mut headers = HeaderMap::from_iter([
-        (header::CONTENT_TYPE, HeaderValue::from_static("application/json")),
-        (header::CONTENT_LENGTH, body.len().into()),
-    ]);
+    let id = format!("msg_{}", hex::encode(&Sha256::digest(&body)[..12]));
+    let mut headers = webhooks::signed_headers(secret, &id, time, &body);
+    headers.insert(header::CONTENT_LENGTH, body.len().into());
     let tag = Hmac::<Sha256>::new_from_slice(secret.as_bytes())
         .map(|mac| hex::encode(mac.chain_update(format!("{time}.{body}")).finalize().into_bytes()));
     let signature =

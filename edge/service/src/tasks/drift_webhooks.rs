@@ -5,9 +5,9 @@ use crate::base::{ApiError, Settings};
 use crate::context::Context;
 use crate::readings::typed::drift::webhook;
 
-pub(super) struct WebhookRetries;
+pub(super) struct DriftWebhooks;
 
-impl Task for WebhookRetries {
+impl Task for DriftWebhooks {
     /// One, since a receiver that is down takes seconds to fail.
     fn limits(settings: &Settings) -> Limits {
         Limits { steps: 1, fetches: 1, time: settings.request_timeout }
