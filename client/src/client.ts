@@ -1,3 +1,4 @@
+import { JobsClient, type SiteMap, type SiteToMap } from "./jobs.ts";
 import { OpenSiteClient } from "./opensite.ts";
 import { paginate, SiteClient } from "./site.ts";
 import { type ClientOptions, Transport } from "./transport.ts";
@@ -15,15 +16,20 @@ import type {
   UrlRequest,
   Usage,
 } from "./types.ts";
+import { WatchesClient } from "./watches.ts";
 
 /** A client for one deployment or tenant. `Sites` is what `sitely types` writes. */
 export class Sitely<Sites = AnySites> {
   readonly #transport: Transport;
   readonly opensite: OpenSiteClient;
+  readonly jobs: JobsClient;
+  readonly watches: WatchesClient;
 
   constructor(options: ClientOptions) {
     this.#transport = new Transport(options);
     this.opensite = new OpenSiteClient(this.#transport);
+    this.jobs = new JobsClient(this.#transport);
+    this.watches = new WatchesClient(this.#transport);
   }
 
   /** A page's resources, keyed by name. */
@@ -51,8 +57,12 @@ export class Sitely<Sites = AnySites> {
     requests: readonly Omit<ContentRequest, "signal">[],
     options: RequestOptions = {},
   ): Promise<Envelope<Content>[]> {
-    const request = { method: "POST", path: "/v1/content", body: { requests }, ...options } as const;
-    return (await this.#transport.send<{ results: Envelope<Content>[] }>(request)).results;
+    return this.#inParts("/v1/content", requests, options);
+  }
+
+  /** A site's URLs, from its sitemaps, feeds and links. */
+  map({ signal, ...body }: SiteToMap & RequestOptions): Promise<SiteMap> {
+    return this.#transport.send({ method: "POST", path: "/v1/map", body, signal });
   }
 
   /** The site with this hostname or package id. */
@@ -62,10 +72,8 @@ export class Sitely<Sites = AnySites> {
 
   /** One envelope for each request, in order, with its data keyed. Each fails alone. */
   async batch(requests: readonly BatchRequest<Sites>[], options: RequestOptions = {}): Promise<Envelope[]> {
-    const body = { requests: requests.map(({ include, ...entry }) => ({ ...entry, resources: include?.join() })) };
-    return (
-      await this.#transport.send<{ results: Envelope[] }>({ method: "POST", path: "/v1/extract", body, ...options })
-    ).results;
+    const entries = requests.map(({ include, ...entry }) => ({ ...entry, resources: include?.join() }));
+    return this.#inParts("/v1/extract", entries, options);
   }
 
   /** The sites that can be read. */
@@ -110,6 +118,17 @@ export class Sitely<Sites = AnySites> {
   /** By key and day: the caller's, or with `adminSecret` the tenant's. Days are `YYYY-MM-DD`, in UTC. */
   usage({ signal, ...query }: RequestOptions & { from?: string; to?: string } = {}): Promise<Usage> {
     return this.#transport.send({ path: "/v1/usage", query, headers: this.#asAdmin(), signal });
+  }
+
+  async #inParts<Result>(path: string, entries: readonly unknown[], options: RequestOptions): Promise<Result[]> {
+    const size = Math.max(1, Math.floor(this.#transport.options.batchSize ?? 20));
+    const results: Result[] = [];
+    for (let start = 0; start < entries.length; start += size) {
+      const body = { requests: entries.slice(start, start + size) };
+      const part = await this.#transport.send<{ results: Result[] }>({ method: "POST", path, body, ...options });
+      results.push(...part.results);
+    }
+    return results;
   }
 
   #asAdmin(): Record<string, string | undefined> {

@@ -29,9 +29,10 @@ export class OpenSiteClient {
     this.#transport = transport;
   }
 
-  /** With `fresh`, the page is read now. */
-  record(url: string, { fresh, signal }: RequestOptions & { fresh?: boolean } = {}): Promise<OpenSiteRecord> {
-    const input = fresh ? { method: "POST" as const, body: { url } } : { query: { url } };
+  /** With `fresh`, the page is read now. With `list`, a record that a key reads may be listed to people without one. */
+  record(url: string, options: RequestOptions & { fresh?: boolean; list?: boolean } = {}): Promise<OpenSiteRecord> {
+    const { fresh, list, signal } = options;
+    const input = fresh ? { method: "POST" as const, body: { url, list } } : { query: { url, list } };
     return this.#transport.send({ path: "/api/v1/sites", ...input, signal });
   }
 
@@ -41,16 +42,7 @@ export class OpenSiteClient {
   }
 
   /** A site's stored records, newest first. */
-  async *records(host: string, options: RequestOptions = {}): AsyncGenerator<OpenSiteRecord> {
-    let cursor: string | undefined;
-    do {
-      const page = await this.#transport.send<Api.RecordList>({
-        path: `/api/v1/sites/${encodeURIComponent(host)}`,
-        query: { cursor },
-        ...options,
-      });
-      yield* page.records;
-      cursor = page.cursor ?? undefined;
-    } while (cursor !== undefined);
+  records(host: string, options: RequestOptions = {}): AsyncGenerator<OpenSiteRecord> {
+    return this.#transport.list(`/api/v1/sites/${encodeURIComponent(host)}`, "records", options);
   }
 }

@@ -11,6 +11,8 @@ export interface ClientOptions {
   retry?: RetryOptions;
   /** The time for one attempt. The default is 60,000. */
   timeoutMs?: number;
+  /** A longer batch is sent in parts of this size, one after another. The default is 20, as `BATCH_MAX_ENTRIES` is. */
+  batchSize?: number;
   /** In place of the global one. */
   fetch?: typeof fetch;
 }
@@ -34,6 +36,8 @@ export interface ApiRequest extends RequestOptions {
   headers?: Record<string, string | undefined>;
   /** Whether an envelope is the result, whatever its HTTP status. */
   enveloped?: boolean;
+  /** Whether it is retried only after a 429, which shows that it had no effect. */
+  once?: boolean;
 }
 
 export class Transport {
@@ -51,8 +55,8 @@ export class Transport {
     for (let attempt = 0; ; attempt++) {
       const backoff = Math.min(delayMs * 2 ** attempt * (0.75 + Math.random() / 2), maxDelayMs);
       const outcome = await this.#attempt(request);
-      const isTransient =
-        outcome instanceof NetworkError || outcome.response.status >= 500 || outcome.response.status === 429;
+      const status = outcome instanceof NetworkError ? undefined : outcome.response.status;
+      const isTransient = status === 429 || (!request.once && (status === undefined || status >= 500));
       const wait = (outcome instanceof NetworkError ? undefined : retryAfterMs(outcome.response)) ?? backoff;
       if (isTransient && attempt < retries && wait <= maxDelayMs) {
         await sleep(wait, request.signal);
@@ -62,6 +66,20 @@ export class Transport {
         return resultOf(outcome.response, outcome.text, request) as T;
       }
     }
+  }
+
+  /** The items under `key` of each page of a listing. */
+  async *list<Item, Key extends string>(path: string, key: Key, { signal }: RequestOptions): AsyncGenerator<Item> {
+    let cursor: string | undefined;
+    do {
+      const page = await this.send<Record<Key, Item[]> & { cursor: string | null }>({
+        path,
+        query: { cursor },
+        signal,
+      });
+      yield* page[key];
+      cursor = page.cursor ?? undefined;
+    } while (cursor);
   }
 
   async #attempt(request: ApiRequest): Promise<{ response: Response; text: string } | NetworkError> {
@@ -113,7 +131,7 @@ function retryAfterMs(response: Response): number | undefined {
   return Number.isNaN(wait) ? undefined : Math.max(wait, 0);
 }
 
-function sleep(ms: number, signal: AbortSignal | undefined): Promise<void> {
+export function sleep(ms: number, signal: AbortSignal | undefined): Promise<void> {
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
     const abort = (): void => {

@@ -48,6 +48,37 @@ test("a batch keeps its order, and each entry fails alone", async () => {
   assert.deepEqual([results[0].status, results[1].data.stock.tags], ["no_matching_site", ["new", "steel"]]);
 });
 
+test("a long batch is sent in parts", async () => {
+  const { client, sent } = faulty([]);
+  const requests = Array.from({ length: 45 }, (_, index) => ({
+    url: index === 44 ? "client.lab.test/p/1" : "no.test",
+  }));
+  const results = await client.batch(requests);
+  assert.deepEqual([sent.count, results.length, results[44].data.product.name], [3, 45, "Kettle"]);
+});
+
+test("a job's results come as they are read, and a retry makes no second job", async () => {
+  const lost = (init) => fetch(`${options.baseUrl}/v1/jobs`, init).then(() => Promise.reject(new TypeError("lost")));
+  const request = { reading: "extract", urls: ["client.lab.test/p/1", "no url"] };
+  const results = await Array.fromAsync(faulty([lost]).client.jobs.run(request, { pollMs: 50 }));
+  assert.deepEqual(
+    results.map(({ number, status }) => `${number} ${status}`),
+    ["2 error", "1 success"],
+  );
+  const [job, ...others] = await Array.fromAsync(sitely.jobs.list());
+  assert.deepEqual([(await sitely.jobs.wait(job.id)).succeeded, others], [1, []]);
+  assert.equal(await sitely.jobs.remove(job.id), undefined);
+  assert.deepEqual((await sitely.map({ url: "cards.client.test" })).urls, ["https://cards.client.test/"]);
+});
+
+test("watches", async () => {
+  const { id } = await sitely.watches.create({ url: "client.lab.test/p/1", reading: "extract", every: "1d" });
+  assert.deepEqual([(await sitely.watches.check(id)).change, await sitely.watches.changes(id)], [null, []]);
+  assert.equal((await Array.fromAsync(sitely.watches.list()))[0].status, "live");
+  await sitely.watches.remove(id);
+  await assert.rejects(sitely.watches.get(id), { kind: "unknown_watch" });
+});
+
 test("discovery", async () => {
   assert.ok((await sitely.sites()).some(({ id }) => id === "wikipedia"));
   assert.ok((await sitely.site("wikipedia").describe()).schemas.Article);
