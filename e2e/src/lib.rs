@@ -3,6 +3,7 @@
 pub mod browser;
 pub mod corpus;
 pub mod deployment;
+pub mod meter;
 pub mod openapi;
 pub mod origin;
 pub mod packages;

@@ -1,6 +1,7 @@
 //! The service on a real host, seen as a client sees it.
 
 mod answer;
+mod jobs;
 mod member;
 
 use std::io::Write;
@@ -96,6 +97,13 @@ impl Deployment {
             server: None,
             state,
         }
+    }
+
+    /// Puts a module round the Worker, from its next start. The module imports it as `"WORKER"`.
+    pub fn wrap_worker(&mut self, name: &str, module: &str) {
+        let (entry, worker) = (self.state().join(name), json!(self.launch.build).to_string());
+        std::fs::write(&entry, module.replace("\"WORKER\"", &worker)).unwrap();
+        self.launch.build = entry;
     }
 
     /// Starts another process on the same stores.
@@ -254,7 +262,10 @@ impl Deployment {
             let end = &log[log.floor_char_boundary(log.len().saturating_sub(500))..];
             panic!("{method} {path:.200}: {error}\n…{end}")
         });
-        if self.checks_answers && !answer.header("content-type").starts_with("text/markdown") {
+        let is_file = ["markdown", "csv", "ndjson", "atom"]
+            .iter()
+            .any(|own| answer.header("content-type").contains(own));
+        if self.checks_answers && !is_file {
             check_answer(method, path, answer.status, &answer.json);
         }
         answer
@@ -278,11 +289,10 @@ impl Deployment {
         };
         let (head, mut body) = response?.into_parts();
         let text = body.with_config().limit(64 << 20).read_to_string()?;
-        Ok(Answer {
-            status: head.status.as_u16(),
-            headers: head.headers,
-            json: serde_json::from_str(&text).unwrap_or(text.into()),
-        })
+        let is_lines =
+            head.headers.get("content-type").is_some_and(|own| own == "application/x-ndjson");
+        let json = serde_json::from_str(&text).ok().filter(|_| !is_lines).unwrap_or(text.into());
+        Ok(Answer { status: head.status.as_u16(), headers: head.headers, json })
     }
 }
 

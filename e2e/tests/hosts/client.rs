@@ -1,4 +1,4 @@
-//! The TypeScript client, the OpenAPI document, a client made from it and MCP's official clients, against the real Worker.
+//! The TypeScript client, the OpenAPI document, a client made from it and MCP's and Firecrawl's official clients, against the real Worker.
 
 use std::fs;
 use std::path::Path;
@@ -14,9 +14,10 @@ use xtask::Host;
 use xtask::shell::root;
 use xtask::toolchain::{Toolchain, npm_program, python_program};
 
+use crate::jobs::article;
 use crate::{product, titled};
 
-pub fn trials() -> [Trial; 4] {
+pub fn trials() -> [Trial; 5] {
     let named = |name: &str, obstacle, test: fn(&Project)| {
         trial(format!("worker::client::{name}"), obstacle, move || test(&Project::start()))
     };
@@ -25,6 +26,7 @@ pub fn trials() -> [Trial; 4] {
         named("it_works_from_another_origin", browser::obstacle(), it_works_from_another_origin),
         named("a_generated_python_client_works", None, a_generated_python_client_works),
         named("the_official_mcp_clients_work", None, the_official_mcp_clients_work),
+        named("the_official_firecrawl_clients_work", None, the_official_firecrawl_clients_work),
     ]
 }
 
@@ -83,7 +85,7 @@ impl Project {
 fn its_tests_pass_and_its_package_works(project: &Project) {
     let tests = root().join("client/test/client.test.ts");
     let report = project.run("node", &["--test", "--test-reporter=tap", tests.to_str().unwrap()]);
-    assert!(report.contains("# pass 10"));
+    assert!(report.contains("# pass 13"));
 
     project.install_the_client();
     let readme =
@@ -142,11 +144,29 @@ fn a_generated_python_client_works(project: &Project) {
 
 fn the_official_mcp_clients_work(project: &Project) {
     let python = python_program("xtask/pins/mcp.txt", "mcp").unwrap().with_file_name("python");
-    let (sitely, calls) = (build(Host::Native), "4 # Lighthouse Lighthouse true Cards");
+    let (sitely, calls) = (build(Host::Native), "6 # Lighthouse Lighthouse true Cards");
     for (program, script) in [(Path::new("node"), "mcp_client.mjs"), (&python, "mcp_client.py")] {
         let script = root().join("e2e/tests/hosts").join(script);
         let printed = project.run(program, &[script.to_str().unwrap(), sitely.to_str().unwrap()]);
         assert_eq!(printed, format!("2026-07-28 {calls}\n2025-11-25 {calls}\n").repeat(2));
+    }
+}
+
+fn the_official_firecrawl_clients_work(project: &Project) {
+    let python = python_program("xtask/pins/firecrawl.txt", "python").unwrap();
+    for (program, script, name) in
+        [(Path::new("node"), "firecrawl_client.mjs", "js"), (&python, "firecrawl_client.py", "py")]
+    {
+        let (origin, at) =
+            (&project.service.origin, |path: &str| format!("https://{name}.firecrawl.test/{path}"));
+        origin.serve(&at(""), article("Home", &["one", "two", "missing"]));
+        origin.serve(&at("one"), article("One", &[]));
+        origin.serve(&at("two"), article("Two", &[]));
+        origin.serve_under(&at("n/"), article("Slow", &[]).after(Duration::from_secs(5)));
+        assert_eq!(
+            project.run(program, &[root().join("e2e/tests/hosts").join(script).to_str().unwrap()]),
+            "# Home 3 200\n/one\ncompleted Home One not_found\ncompleted One Two\n1 true true cancelled false\n400\n"
+        );
     }
 }
 
@@ -168,8 +188,8 @@ fn serve_pages(service: &Deployment) {
     let fixtures = fs::read_dir(root().join("sites/wikipedia/fixtures/article"))
         .unwrap()
         .map(|entry| fs::read_to_string(entry.unwrap().path()).unwrap());
-    let article = fixtures.into_iter().find(|text| text.contains("<title>Lighthouse")).unwrap();
-    service.origin.serve("https://en.wikipedia.org/wiki/Lighthouse", Reply::html(article));
+    let lighthouse = fixtures.into_iter().find(|text| text.contains("<title>Lighthouse")).unwrap();
+    service.origin.serve("https://en.wikipedia.org/wiki/Lighthouse", Reply::html(lighthouse));
 }
 
 fn it_works_from_another_origin(project: &Project) {

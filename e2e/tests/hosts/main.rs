@@ -17,6 +17,7 @@ mod fetching;
 mod gateways;
 mod index;
 mod isolation;
+mod jobs;
 mod keys;
 mod mcp;
 mod monitoring;
@@ -76,6 +77,7 @@ const SHARED: &[(&str, Shared)] = &[
     ("walks", walks::TESTS),
 ];
 const SEPARATE: &[(&str, Separate)] = &[
+    ("jobs", jobs::ALONE),
     ("politeness", politeness::TESTS),
     ("fairness", fairness::TESTS),
     ("storage", storage::TESTS),
@@ -103,7 +105,21 @@ fn main() {
     trials.extend(processes::trials());
     let bill = "worker::bill::a_million_misses_cost_under_ten_dollars";
     trials.push(trial(bill.to_owned(), None, bill::a_million_misses_cost_under_ten_dollars));
+    trials.extend(
+        jobs::WITHOUT_A_SERVER
+            .iter()
+            .map(|&(name, test)| trial(format!("native::jobs::{name}"), None, test)),
+    );
     for host in HOSTS {
+        let with_jobs = Arc::new(LazyLock::new(move || Deployment::start(host, jobs::SETTINGS)));
+        for &(name, test) in jobs::TESTS {
+            let deployment = Arc::clone(&with_jobs);
+            trials.push(trial(
+                format!("{}::jobs::{name}", host.name()),
+                obstacle(host),
+                move || test(&deployment),
+            ));
+        }
         // The last test to let go of the deployment stops it.
         let deployment = Arc::new(LazyLock::new(move || Deployment::start(host, &[])));
         for &(module, tests) in SHARED {

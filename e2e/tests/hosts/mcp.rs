@@ -53,7 +53,7 @@ fn both_protocols_are_served(service: &Deployment) {
     let result = &listed.ok()["result"];
     assert_eq!(
         (&result["resultType"], &result["cacheScope"], result["tools"].as_array().map(Vec::len)),
-        (&json!("complete"), &json!("public"), Some(4))
+        (&json!("complete"), &json!("public"), Some(6))
     );
     let mut params = meta(CURRENT);
     params["name"] = "list_sites".into();

@@ -2,6 +2,7 @@
 
 mod crashes;
 mod growth;
+mod jobs;
 mod load;
 mod neighbours;
 mod openapi;
@@ -26,23 +27,26 @@ const RUNS: &[(&str, Run)] = named![
     sitemap::five_thousand_urls
 ];
 
+/// Those that are for one host.
+const HOSTS_OWN_RUNS: [(Host, &[(&str, Run)]); 2] = [
+    (Host::Native, named![jobs::across_three_kills, jobs::beside_scrapy]),
+    (
+        Host::Worker,
+        named![jobs::across_three_kills, jobs::a_million_urls_cost_under_twenty_dollars],
+    ),
+];
+
 fn main() {
-    let on = |host: Host| {
-        RUNS.iter().map(move |&(name, run)| {
+    let on = |(host, runs): (Host, &'static [(&str, Run)])| {
+        runs.iter().map(move |&(name, run)| {
             trial(format!("{}::{name}", host.name()), obstacle(host), move || run(host))
         })
     };
     // One at a time, so that each run's figures are its own.
     let arguments = Arguments { test_threads: Some(1), ..Arguments::from_args() };
-    libtest_mimic::run(
-        &arguments,
-        HOSTS
-            .into_iter()
-            .flat_map(on)
-            .chain([trial("native::schemathesis".to_owned(), None, openapi::schemathesis)])
-            .collect(),
-    )
-    .exit();
+    let runs = HOSTS.map(|host| (host, RUNS)).into_iter().chain(HOSTS_OWN_RUNS).flat_map(on);
+    let schemathesis = trial("native::schemathesis".to_owned(), None, openapi::schemathesis);
+    libtest_mimic::run(&arguments, runs.chain([schemathesis]).collect()).exit();
 }
 
 /// A page of the test package `lab`.

@@ -47,6 +47,14 @@ export class GateCell extends Cell {
 }
 
 export default class extends Worker {
+  queue(batch) {
+    if (!counts) install(this.env);
+    add("Worker requests");
+    // A message is written, read and deleted.
+    add("Queue operations", 3 * batch.messages.length);
+    return super.queue(batch);
+  }
+
   fetch(request) {
     if (!counts) install(this.env);
     if (new URL(request.url).pathname !== "/meter") {
