@@ -23,7 +23,10 @@ const MAX_TIME: Duration = Duration::from_secs(1800);
 
 fn optimised_server() -> Deployment {
     let build = build::native(&["--release", "--package", "sitely"]).unwrap();
-    Deployment::stopped_with(Host::Native, build)
+    Deployment::stopped_with(
+        Host::Native,
+        build.parent().unwrap().with_file_name("release").join("sitely"),
+    )
 }
 
 /// Every host has products of about 20 KB, and no robots.txt.
@@ -58,8 +61,8 @@ fn wait_for(service: &Deployment, job: &str, count: usize) -> (usize, usize) {
     let (started, mut most) = (Instant::now(), 0);
     loop {
         let job = service.get(job).json;
-        let results = job["succeeded"].as_u64().unwrap() as usize;
         assert!(job["failed"] == 0 && started.elapsed() < MAX_TIME, "{job}");
+        let results = job["succeeded"].as_u64().unwrap() as usize;
         most = most.max(memory(service));
         if results >= count {
             return (results, most);

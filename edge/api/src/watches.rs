@@ -96,12 +96,13 @@ pub enum ChangeKind {
     Restored,
 }
 
-/// A null stands for a value that is absent.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct FieldChange {
     /// Such as `product.price` or `stories[2].title`. For `markdown`, the values are the passages that differ.
     pub path: String,
+    /// Null if it was absent.
     pub before: Value,
+    /// Null if it is absent now.
     pub after: Value,
 }
 

@@ -81,6 +81,7 @@ impl<'k> Keeper<'k> {
             let taken = self.slice.close_on_error(taken).unwrap_or_default();
             has_worked |= !taken.is_empty();
             turns.extend(taken.into_iter().map(|(job, lease)| self.turn(job, lease)));
+            self.slice.turns.set(turns.len());
             if turns.is_empty() && was_idle {
                 if !self.should_linger().await {
                     return has_worked;

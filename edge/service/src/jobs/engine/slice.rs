@@ -36,6 +36,8 @@ pub(super) struct Slice<'s> {
     pub(super) closes_at: Timestamp,
     /// The pages under way that were begun by then.
     pub(super) early_pages: Cell<usize>,
+    /// The queues that it holds.
+    pub(super) turns: Cell<usize>,
     pub(super) walk_fetches: Cell<usize>,
     pub(super) report: RefCell<WalkReport>,
     /// The first failure of a store, which closes it.
@@ -45,7 +47,7 @@ pub(super) struct Slice<'s> {
 
 impl<'s> Slice<'s> {
     pub(super) fn new(cx: &'s Context<'s>, terms: SliceTerms<'s>) -> Self {
-        let (early_pages, report, error, writes) = Default::default();
+        let (early_pages, turns, report, error, writes) = Default::default();
         let (holder, closes_at) =
             (cx.platform.runtime.random_id(), after(cx.started, cx.settings.request_timeout / 3));
         Self {
@@ -54,6 +56,7 @@ impl<'s> Slice<'s> {
             holder,
             closes_at,
             early_pages,
+            turns,
             walk_fetches: cx.fetches().into(),
             report,
             error,

@@ -24,7 +24,8 @@ use crate::owners::usage_if;
 use crate::readings::Outcome;
 
 const ITEMS_PER_QUERY: usize = 100;
-const MAX_PAGES_AT_ONCE: usize = 9;
+/// Of one queue, and of a slice's queues together. More would only wait for the database, ahead of single requests.
+const MAX_PAGES_AT_ONCE: (usize, usize) = (9, 128);
 const RETRY_DELAYS: &[Duration] =
     &[Duration::from_secs(2), Duration::from_secs(8), Duration::from_secs(30)];
 /// A walk's page goes to the back of its queue, and has the next walk too.
@@ -124,7 +125,9 @@ impl Turn<'_> {
             .ok()
             .filter(|_| !job.is_walk())
             .map(|url| job.spec.reading.pace(cx, &url));
-        let most = MAX_PAGES_AT_ONCE.min(cx.fetcher().transport.max_connections());
+        let share =
+            (MAX_PAGES_AT_ONCE.1 / self.slice.turns.get().max(1)).clamp(1, MAX_PAGES_AT_ONCE.0);
+        let most = share.min(cx.fetcher().transport.max_connections());
         pace.map_or(1, |pace| (pace.max_concurrent + 1).min(most))
     }
 
