@@ -1,14 +1,16 @@
 //! The database, as a SQLite file.
 
+use std::collections::VecDeque;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use rusqlite::types::{Value, ValueRef};
 use rusqlite::{Connection, ErrorCode, TransactionBehavior, params_from_iter};
-use tokio::sync::Mutex;
+use tokio::sync::oneshot;
 
+use super::lock::lock;
 use crate::{Advice, Database, Row, Sql, Statement, StoreError};
 
 /// How long a statement waits for another process's lock.
@@ -18,9 +20,18 @@ const READERS: usize = 2;
 /// Reads have connections of their own, so that they go on while a write waits.
 #[derive(Clone)]
 pub(super) struct Sqlite {
-    writer: Arc<Mutex<Channel>>,
-    readers: Arc<[Arc<Mutex<Channel>>]>,
+    writer: Arc<Mutex<Pool>>,
+    readers: Option<Arc<Mutex<Pool>>>,
 }
+
+/// Connections, and the calls that wait for one. A connection goes from call to call on its own thread, so an
+/// executor that is busy with pages holds up nobody else's.
+struct Pool {
+    idle: Vec<Channel>,
+    waiting: VecDeque<Call>,
+}
+
+type Call = Box<dyn FnOnce(&mut Channel) + Send>;
 
 struct Channel {
     connection: Connection,
@@ -42,42 +53,52 @@ pub(super) fn connect(file: &Path) -> rusqlite::Result<Connection> {
 impl Sqlite {
     /// Without a file, the database ends with the process.
     pub(super) fn open(file: Option<&Path>) -> Result<Self, StoreError> {
-        let channel = || {
+        let channel = |_| {
             let connection = connect(file.unwrap_or(":memory:".as_ref())).map_err(failed)?;
-            Ok(Arc::new(Mutex::new(Channel { connection, locked_out: None })))
+            Ok(Channel { connection, locked_out: None })
         };
-        let readers = if file.is_some() { READERS } else { 0 };
-        Ok(Self {
-            writer: channel()?,
-            readers: (0..readers).map(|_| channel()).collect::<Result<_, _>>()?,
-        })
+        let pool = |size: usize| {
+            let idle = (0..size).map(channel).collect::<Result<_, StoreError>>()?;
+            Ok::<_, StoreError>(Arc::new(Mutex::new(Pool { idle, waiting: VecDeque::new() })))
+        };
+        Ok(Self { writer: pool(1)?, readers: file.map(|_| pool(READERS)).transpose()? })
     }
 
-    /// Runs off the executor's thread, since a commit waits for the disk. Calls wait for their connection
-    /// here, so there is one thread for each connection, however many calls there are.
+    /// Runs off the executor's thread, since a commit waits for the disk.
     async fn with_connection<T: Send + 'static>(
         &self,
         is_read: bool,
         work: impl FnOnce(&mut Connection) -> rusqlite::Result<T> + Send + 'static,
     ) -> Result<T, StoreError> {
-        let (asked, readers) = (Instant::now(), if is_read { &self.readers[..] } else { &[] });
-        let mut channel = match readers.iter().find_map(|own| Arc::clone(own).try_lock_owned().ok())
-        {
-            Some(free) => free,
-            None => Arc::clone(readers.first().unwrap_or(&self.writer)).lock_owned().await,
+        let (asked, (answer, answered)) = (Instant::now(), oneshot::channel());
+        let call = move |channel: &mut Channel| {
+            let outcome = match channel.locked_out.as_ref().filter(|(when, _)| asked < *when) {
+                _ if answer.is_closed() => return,
+                // It has waited for that lock already, behind the call that gave up.
+                Some((_, error)) => Err(error.clone()),
+                None => work(&mut channel.connection).map_err(failed).inspect_err(|error| {
+                    if error.advice() == Advice::LeaveAlone {
+                        channel.locked_out = Some((Instant::now(), error.clone()));
+                    }
+                }),
+            };
+            _ = answer.send(outcome);
         };
-        // It has waited for that lock already, behind the call that gave up.
-        if let Some((_, error)) = channel.locked_out.as_ref().filter(|(when, _)| asked < *when) {
-            return Err(error.clone());
-        }
-        let done = tokio::task::spawn_blocking(move || {
-            work(&mut channel.connection).map_err(failed).inspect_err(|error| {
-                if error.advice() == Advice::LeaveAlone {
-                    channel.locked_out = Some((Instant::now(), error.clone()));
-                }
-            })
-        });
-        done.await.map_err(StoreError::database)?
+        let pool = Arc::clone(self.readers.as_ref().filter(|_| is_read).unwrap_or(&self.writer));
+        lock(&pool).waiting.push_back(Box::new(call));
+        tokio::task::spawn_blocking(move || work_off(&pool));
+        answered.await.map_err(StoreError::database)?
+    }
+}
+
+/// Returns at once if every connection is at work, since one of those will take the calls that wait.
+fn work_off(pool: &Mutex<Pool>) {
+    let Some(mut channel) = lock(pool).idle.pop() else { return };
+    loop {
+        let mut pool = lock(pool);
+        let Some(call) = pool.waiting.pop_front() else { return pool.idle.push(channel) };
+        drop(pool);
+        call(&mut channel);
     }
 }
 
@@ -106,7 +127,7 @@ impl Database for Sqlite {
 
     /// Another server may be using the same file.
     fn joins_instances(&self) -> bool {
-        !self.readers.is_empty()
+        self.readers.is_some()
     }
 }
 
