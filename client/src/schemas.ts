@@ -23,6 +23,15 @@ export interface BatchResults {
   "results": Array<Envelope>;
 }
 
+export interface Binding {
+  "host": string;
+  "package": string;
+}
+
+export interface BindingList {
+  "bindings": Array<Binding>;
+}
+
 /** What one app draws. */
 export interface Card {
   /** `x`, `slack`, `imessage`, `discord`, `linkedin`, `whatsapp`, `facebook` or `google`. */
@@ -354,11 +363,12 @@ export interface ExtractOptions {
   "cursor"?: string | null;
 }
 
-/** A null stands for a value that is absent. */
 export interface FieldChange {
   /** Such as `product.price` or `stories[2].title`. For `markdown`, the values are the passages that differ. */
   "path": string;
+  /** Null if it was absent. */
   "before": unknown;
+  /** Null if it is absent now. */
   "after": unknown;
 }
 
@@ -550,6 +560,11 @@ export interface Maintenance {
   "walk": WalkReport;
   /** Whether another slice would probably find more. */
   "more": boolean;
+}
+
+export interface NewBinding {
+  /** The id of a platform's package, such as `shopify`. */
+  "package": string;
 }
 
 /** It has either `urls` or `crawl`. */
@@ -892,6 +907,8 @@ export interface Site {
   "origins": Array<string>;
   /** Whether its origins are separate sites that share their markup. */
   "family": boolean;
+  /** Whether it reads any host, for a request that names it as `package`. */
+  "platform": boolean;
   "locales": Locales | null;
   "rateLimit": RateLimit | null;
   "resources": Array<ResourceDescription>;
@@ -1019,6 +1036,8 @@ export interface TenantSettings {
 
 export interface UrlEntry {
   "url": string;
+  /** The id of a platform's package, to read any host with. */
+  "package"?: string | null;
   "options"?: ExtractOptions | null;
 }
 

@@ -46,6 +46,8 @@ export interface ExtractOptions extends RequestOptions {
 
 export interface UrlRequest extends ExtractOptions {
   url: string;
+  /** The id of a platform's package, such as `shopify` or `feed`, to read any host with. */
+  package?: string;
   /** The resources wanted. By default, all of the page's. */
   include?: readonly string[];
 }

@@ -25,6 +25,7 @@ mod operating;
 mod outages;
 mod packages;
 mod pages;
+mod platforms;
 mod politeness;
 mod processes;
 mod races;
@@ -68,6 +69,7 @@ const SHARED: &[(&str, Shared)] = &[
     ("browser", directory::IN_CHROMIUM),
     ("pages", pages::TESTS),
     ("browser", pages::IN_CHROMIUM),
+    ("platforms", platforms::TESTS),
     ("races", races::TESTS),
     ("records", records::TESTS),
     ("real_pages", real_documents::TESTS),

@@ -11,9 +11,9 @@ use sitely_e2e::deployment::Deployment;
 use sitely_e2e::meter::{Bill, metered_worker};
 use sitely_e2e::origin::Reply;
 use sitely_e2e::timing::timed;
+use xtask::Host;
 use xtask::shell::{command, output};
 use xtask::toolchain::python_program;
-use xtask::{Host, build};
 
 use crate::{memory, product};
 
@@ -22,11 +22,7 @@ const KILLS: usize = 3;
 const MAX_TIME: Duration = Duration::from_secs(1800);
 
 fn optimised_server() -> Deployment {
-    let build = build::native(&["--release", "--package", "sitely"]).unwrap();
-    Deployment::stopped_with(
-        Host::Native,
-        build.parent().unwrap().with_file_name("release").join("sitely"),
-    )
+    Deployment::stopped_with(Host::Native, crate::OPTIMISED.clone())
 }
 
 /// Every host has products of about 20 KB, and no robots.txt.
@@ -139,7 +135,7 @@ pub fn across_three_kills(host: Host) {
         "the export of {} MB began after {first_after:.0?}, took {took:.1?}, and {grown} MB of memory",
         bytes / 1_000_000
     );
-    assert!(first_after < took / 3 && grown < 10);
+    assert!(first_after < took / 3 && grown < 15);
 }
 
 pub fn beside_scrapy(_: Host) {

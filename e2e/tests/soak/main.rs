@@ -3,10 +3,14 @@
 mod crashes;
 mod growth;
 mod jobs;
+mod learning;
 mod load;
 mod neighbours;
 mod openapi;
 mod sitemap;
+
+use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use libtest_mimic::Arguments;
 use sitely_e2e::deployment::Deployment;
@@ -14,6 +18,12 @@ use sitely_e2e::origin::Reply;
 use sitely_e2e::{HOSTS, named, obstacle, trial};
 use xtask::Host;
 use xtask::shell::{command, output};
+
+/// The `sitely` program as it is installed, for the runs that give a speed.
+static OPTIMISED: LazyLock<PathBuf> = LazyLock::new(|| {
+    let unoptimised = xtask::build::native(&["--release", "--package", "sitely"]).unwrap();
+    unoptimised.parent().unwrap().with_file_name("release").join("sitely")
+});
 
 type Run = fn(Host);
 
@@ -29,7 +39,15 @@ const RUNS: &[(&str, Run)] = named![
 
 /// Those that are for one host.
 const HOSTS_OWN_RUNS: [(Host, &[(&str, Run)]); 2] = [
-    (Host::Native, named![jobs::across_three_kills, jobs::beside_scrapy]),
+    (
+        Host::Native,
+        named![
+            jobs::across_three_kills,
+            jobs::beside_scrapy,
+            learning::from_one_example_and_from_two,
+            learning::autoscraper_on_the_same_tasks
+        ],
+    ),
     (
         Host::Worker,
         named![jobs::across_three_kills, jobs::a_million_urls_cost_under_twenty_dollars],

@@ -1,6 +1,7 @@
 //! The authors' tools, run as an author runs them.
 
 mod checks;
+mod learn;
 mod live;
 mod readme;
 mod values;

@@ -43,6 +43,8 @@ fn its_commands_succeed() {
         .map(|entry| fs::read_to_string(entry.unwrap().path()).unwrap())
         .find(|page| page.contains("<title>Lighthouse"));
     fs::write(folder.path().join("saved.html"), saved.unwrap()).unwrap();
+    fs::write(folder.path().join("urls.txt"), "en.wikipedia.org/wiki/Lighthouse").unwrap();
+    let tenant = service.tenant(&serde_json::json!({"id": "acme"}));
     let programs = build(Host::Native).parent().unwrap().to_owned();
     let path = format!("{}:{}", programs.display(), env::var("PATH").unwrap());
     for command in commands("sitely ") {
@@ -51,7 +53,7 @@ fn its_commands_succeed() {
             ("PATH", path.as_str()),
             ("FETCH_VIA", &via),
             ("URL", service.url()),
-            ("SITELY_KEY", &service.key),
+            ("SITELY_KEY", &tenant.key),
             ("ADMIN_SECRET", ADMIN_SECRET),
         ]);
         let output = shell.output().unwrap();
@@ -60,6 +62,6 @@ fn its_commands_succeed() {
         let has_worked = output.status.success() || err.contains("findings at the error level");
         assert!(has_worked, "{command}:\n{out}{err}");
     }
-    let installed = service.admin("GET", "/v1/admin/packages/my-site", "");
+    let installed = tenant.admin("GET", "/v1/admin/packages/my-site", "");
     assert_eq!(installed.ok()["versions"][0]["active"], true);
 }

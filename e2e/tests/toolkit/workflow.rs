@@ -128,7 +128,7 @@ fn the_shipped_packages_pass_and_fit_the_editors_schema() {
         .unwrap();
     let schema = compiler.compile("urn:site", &mut schemas).unwrap();
     let packages = find_packages(&sites).unwrap();
-    assert_eq!(packages.len(), 8);
+    assert_eq!(packages.len(), 24);
     for folder in packages.iter().chain([&author.folder]) {
         let mut definition = serde_json::from_str::<Value>(
             &read_definition(folder).unwrap().to_json(),

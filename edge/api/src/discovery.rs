@@ -29,6 +29,8 @@ pub struct SiteDescription {
     pub origins: Vec<String>,
     /// Whether its origins are separate sites that share their markup.
     pub family: bool,
+    /// Whether it reads any host, for a request that names it as `package`.
+    pub platform: bool,
     pub locales: Option<Locales>,
     pub rate_limit: Option<RateLimit>,
     pub resources: Vec<ResourceDescription>,

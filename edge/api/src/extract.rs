@@ -39,6 +39,12 @@ pub struct ExtractOptions {
 }
 
 #[derive(Debug, JsonSchema)]
+pub struct PackageChoice {
+    /// The id of a platform's package, such as `shopify` or `feed`, to read any host with.
+    pub package: Option<String>,
+}
+
+#[derive(Debug, JsonSchema)]
 pub struct VersionPin {
     /// Pins the package's major version.
     #[schemars(rename = "X-Sitely-Site-Version")]
@@ -62,6 +68,8 @@ pub enum BatchEntry {
 #[derive(Debug, JsonSchema)]
 pub struct UrlEntry {
     pub url: String,
+    /// The id of a platform's package, to read any host with.
+    pub package: Option<String>,
     pub options: Option<ExtractOptions>,
 }
 

@@ -10,6 +10,7 @@
 
 mod access;
 mod admin;
+mod bindings;
 mod common;
 mod content;
 mod discovery;
@@ -28,6 +29,7 @@ mod webhooks;
 
 pub use self::access::Access;
 pub use self::admin::*;
+pub use self::bindings::*;
 pub use self::common::*;
 pub use self::content::*;
 pub use self::discovery::*;

@@ -14,8 +14,8 @@ use sitely_site::Package;
 
 use crate::base::{Interrupted, Usage, print};
 use crate::commands::{
-    build, check, content, crawl, describe, doctor, explain, extract, init, mcp, publish, read,
-    replay, run, select, serve, snapshot, test,
+    build, check, content, crawl, describe, doctor, explain, extract, init, learn, mcp, publish,
+    read, replay, run, select, serve, snapshot, test,
 };
 use crate::host::folders::Folders;
 
@@ -39,6 +39,8 @@ enum Command {
     Read(read::Args),
     /// Prints the card that each app draws for a URL, with advice. Exits with 1 on an error
     Cards(read::CardsArgs),
+    /// Makes a site package from a page, and the values that you see on it
+    Learn(learn::Args),
     /// Makes the folder NAME, with a working site package
     Init(init::Args),
     /// Saves a page as a fixture of the package, and declares it
@@ -80,6 +82,7 @@ pub fn run_with(own: Vec<Package>) -> ExitCode {
         Command::Mcp(args) => mcp::run(&args, own),
         Command::Read(args) => read::read(&args),
         Command::Cards(args) => read::cards(&args),
+        Command::Learn(args) => learn::run(&args),
         Command::Init(args) => init::run(&args),
         Command::Snapshot(args) => snapshot::run(&args),
         Command::Explain(args) => explain::run(&args),

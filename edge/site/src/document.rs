@@ -38,6 +38,8 @@ pub(crate) enum Format {
     Html,
     Json,
     Xml,
+    /// Whichever the body is.
+    XmlOrJson,
 }
 
 /// What is asked of one kind of document.
@@ -56,11 +58,20 @@ pub(crate) struct Questions {
 }
 
 impl Format {
+    pub(crate) fn may_be_xml(self) -> bool {
+        matches!(self, Self::Xml | Self::XmlOrJson)
+    }
+
+    pub(crate) fn may_be_json(self) -> bool {
+        matches!(self, Self::Json | Self::XmlOrJson)
+    }
+
     pub(crate) fn accept(self) -> &'static str {
         match self {
             Self::Html => "text/html, application/xhtml+xml;q=0.9",
             Self::Json => "application/json",
             Self::Xml => "application/xml, text/xml, */*;q=0.8",
+            Self::XmlOrJson => "application/xml, text/xml, application/json, */*;q=0.8",
         }
     }
 }
@@ -146,7 +157,7 @@ impl<'q> DocumentReader<'q> {
         };
         let body = match questions.format {
             Format::Html => Body::Html(Box::new(Extraction::new(&questions.plan, &options))),
-            Format::Json | Format::Xml => Body::Bytes(Vec::new()),
+            Format::Json | Format::Xml | Format::XmlOrJson => Body::Bytes(Vec::new()),
         };
         Self { response: response.clone(), length: 0, questions, limits: options.limits, body }
     }
@@ -180,7 +191,10 @@ impl<'q> DocumentReader<'q> {
                 (source, report) = (questions.keeps_source.then_some(text), extracted.report);
                 extracted.matches
             }
-            Body::Bytes(bytes) if questions.format == Format::Xml => {
+            Body::Bytes(bytes)
+                if questions.format == Format::Xml
+                    || questions.format.may_be_xml() && !starts_as_json(&bytes) =>
+            {
                 let read = extract_xml(
                     &questions.plan,
                     &bytes,
@@ -196,10 +210,12 @@ impl<'q> DocumentReader<'q> {
             Body::Bytes(bytes) => {
                 limits.check_json(&bytes)?;
                 json = Some(
-                    serde_json::from_slice(&bytes)
+                    serde_json::from_slice(without_mark(&bytes))
                         .map_err(|error| ReadError::NotJson(error.to_string()))?,
                 );
-                Vec::new()
+                let mut none = Matches::default();
+                none.settled = true;
+                vec![none; questions.plan.queries().len()]
             }
         };
         Ok(Document {
@@ -227,6 +243,10 @@ impl<'q> DocumentReader<'q> {
             Format::Html => ("HTML", media_type.contains("html")),
             // Feeds are served as all sorts.
             Format::Xml => ("XML", media_type.contains("xml") || media_type.starts_with("text/")),
+            Format::XmlOrJson => (
+                "XML or JSON",
+                ["xml", "json", "text/", "octet-stream"].iter().any(|own| media_type.contains(own)),
+            ),
             Format::Json => ("JSON", media_type.contains("json") || media_type == "text/plain"),
         };
         if fits || media_type.is_empty() {
@@ -235,4 +255,12 @@ impl<'q> DocumentReader<'q> {
             Err(ReadError::ContentType { found: quoted(&media_type), expected })
         }
     }
+}
+
+fn without_mark(body: &[u8]) -> &[u8] {
+    body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body)
+}
+
+fn starts_as_json(body: &[u8]) -> bool {
+    matches!(without_mark(body).trim_ascii_start().first(), Some(b'{' | b'['))
 }

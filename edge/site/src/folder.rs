@@ -93,6 +93,7 @@ pub fn fixture_path(folder: &Path, page: &Page, fixture: &Fixture) -> PathBuf {
         Format::Html => "html",
         Format::Json => "json",
         Format::Xml => "xml",
+        Format::XmlOrJson => "txt",
     })
 }
 

@@ -70,6 +70,11 @@ impl Origin {
         Ok(Self { base, hostname })
     }
 
+    /// The one that `url` is on.
+    pub(crate) fn of(url: &Url) -> Option<Self> {
+        Some(Self { base: url.join("/").ok()?, hostname: url.host_str()?.to_owned() })
+    }
+
     pub(crate) fn has_locale(&self) -> bool {
         self.hostname.contains(LOCALE_PLACEHOLDER)
     }

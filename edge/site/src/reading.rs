@@ -271,7 +271,7 @@ impl Judge<'_> {
         let view = PageView {
             params: &target.params,
             locale: target.locale,
-            covers: &|url| target.site.covers(url),
+            covers: &|url| target.site.may_fetch(url),
             options: &self.options,
             followed: &self.followed,
             questions: &page.questions,

@@ -27,6 +27,8 @@ pub struct Site {
     pub description: Option<String>,
     /// Whether the origins are separate sites with the same markup.
     pub family: bool,
+    /// Whether it is for software that many sites run, and so reads any host for a caller who names it.
+    pub platform: bool,
     /// The locales, if the site has any.
     pub locales: Option<Locales>,
     /// How fast the site may be fetched, if the package says.
@@ -117,10 +119,13 @@ pub struct Fixture {
 }
 
 impl Site {
-    /// The hostname that stands for the site.
+    /// The hostname that stands for the site, or the id of a platform that has none.
     pub fn domain(&self) -> String {
         let locale = self.locales.as_ref().map(|locales| locales.default.as_str());
-        self.origins.first().map(|origin| origin.hostname_for(locale)).unwrap_or_default()
+        self.origins
+            .first()
+            .map(|origin| origin.hostname_for(locale))
+            .unwrap_or_else(|| self.id.clone())
     }
 
     /// Every origin as `scheme://host`, with `{locale}` expanded and `*.` kept.
@@ -155,6 +160,12 @@ impl Site {
     /// Whether `url` is on one of the site's hosts.
     pub fn covers(&self, url: &Url) -> bool {
         self.origin_of(url).is_some()
+    }
+
+    /// Whether its requests and their redirects may go to `url`. A platform's customers have hosts of their own.
+    #[doc(hidden)]
+    pub fn may_fetch(&self, url: &Url) -> bool {
+        self.platform || self.covers(url)
     }
 
     /// Runs the site's checks on a response and the first [`CHECKED_BYTES`](crate::CHECKED_BYTES) of its body.

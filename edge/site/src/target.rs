@@ -1,5 +1,7 @@
 //! From a URL, or a resource and its params, to the page to fetch.
 
+use std::borrow::Cow;
+
 use serde_json::{Map, Value};
 use url::Url;
 
@@ -53,8 +55,11 @@ impl Site {
     pub fn target(&self, url: Url, locale: Option<&str>) -> Result<Target<'_>, TargetError> {
         let asked = locale.map(|locale| self.find_locale(locale)).transpose()?;
         let other_origin = || TargetError::OtherOrigin { host: url.authority().to_owned() };
-        let (index, host_locale) = self.origin_of(&url).ok_or_else(other_origin)?;
-        let origin = &self.origins[index];
+        let (index, host_locale) = self.origin_of(&url).unzip();
+        let (origin, host_locale) = (
+            &self.origin_at(index, || Origin::of(&url)).ok_or_else(other_origin)?,
+            host_locale.flatten(),
+        );
         let host = self.host_on(origin, url.host_str().unwrap_or_default(), asked.or(host_locale));
         let mut url = origin.relocate(&url, &host).ok_or_else(other_origin)?;
         let (page, pattern, mut params) = self.best_match(index, &url)?;
@@ -129,6 +134,18 @@ impl Site {
             .filter(|&(index, _)| self.origins[index].has_port_of(url))
     }
 
+    /// Its own origin with this index, or for a platform the `other` one.
+    fn origin_at(
+        &self,
+        index: Option<usize>,
+        other: impl FnOnce() -> Option<Origin>,
+    ) -> Option<Cow<'_, Origin>> {
+        match index {
+            Some(index) => self.origins.get(index).map(Cow::Borrowed),
+            None => self.platform.then(other).flatten().map(Cow::Owned),
+        }
+    }
+
     fn origin_named(&self, host: &str) -> Option<(usize, Option<&str>)> {
         let mut origins =
             self.aliases.iter().map(|alias| (0, alias)).chain(self.origins.iter().enumerate());
@@ -154,10 +171,11 @@ impl Site {
 
     fn best_match(
         &self,
-        origin: usize,
+        origin: Option<usize>,
         url: &Url,
     ) -> Result<(&Page, &Pattern, Params), TargetError> {
-        let pages = self.pages.iter().filter(|page| page.origin.is_none_or(|only| only == origin));
+        let pages =
+            self.pages.iter().filter(|page| page.origin.is_none_or(|only| Some(only) == origin));
         let patterns =
             pages.flat_map(|page| page.patterns.iter().map(move |pattern| (page, pattern)));
         let matches = patterns.clone().filter_map(|(page, pattern)| {
@@ -183,10 +201,12 @@ impl Site {
     ) -> Result<Target<'s>, TargetError> {
         let other_origin =
             || TargetError::OtherOrigin { host: quoted(domain.unwrap_or(&self.domain())) };
-        let named =
-            domain.map(|domain| self.origin_named(domain).ok_or_else(other_origin)).transpose()?;
-        let (named_origin, host_locale) = named.unwrap_or_default();
-        let origin = &self.origins[page.origin.unwrap_or(named_origin)];
+        let (named, host_locale) =
+            domain.map_or(Some((0, None)), |domain| self.origin_named(domain)).unzip();
+        let origin = self.origin_at(named.map(|named| page.origin.unwrap_or(named)), || {
+            Origin::parse(domain?).ok()
+        });
+        let (origin, host_locale) = (&origin.ok_or_else(other_origin)?, host_locale.flatten());
         let locale = locale.map(|locale| self.find_locale(locale)).transpose()?.or(host_locale);
         let root = origin
             .root(&self.host_on(origin, domain.unwrap_or_default(), locale))
@@ -238,7 +258,7 @@ impl Target<'_> {
             }
         };
         let url = url
-            .filter(|url| self.site.covers(url))
+            .filter(|url| self.site.may_fetch(url))
             .ok_or("the page's request is outside the package's origins")?;
         Ok(Request::new(url, self.page.accept(), contents))
     }
@@ -278,7 +298,7 @@ impl Target<'_> {
         params.insert(counter.param.clone(), count.to_string());
         let mut url =
             match self.site.build_target(self.page, self.url.host_str(), &params, self.locale) {
-                Ok(next) => next.url,
+                Ok(next) => self.url.join(&next.url[url::Position::BeforePath..]).ok()?,
                 Err(_) if self.page.param_sets().concat().contains(&counter.param.as_str()) => {
                     return None;
                 }

@@ -16,13 +16,14 @@ use xtask::shell::root;
 const PLATFORM_SDKS: [&str; 6] = ["worker", "spin-sdk", "tokio", "rusqlite", "reqwest", "hyper"];
 
 /// Each core crate, and the workspace's crates that it may use.
-const LAYERS: [(&str, &[&str]); 10] = [
+const LAYERS: [(&str, &[&str]); 11] = [
     ("edge/values", &[]),
     ("edge/extract", &[]),
     ("edge/prose", &["sitely-extract", "sitely-values"]),
     ("edge/site", &["sitely-extract", "sitely-prose", "sitely-values"]),
     ("edge/opensite", &["sitely-extract", "sitely-values"]),
     ("edge/crawl", &["sitely-extract", "sitely-prose", "sitely-site"]),
+    ("edge/search", &["sitely-extract", "sitely-site", "sitely-values"]),
     ("edge/fetch", &["sitely-kv-adapters"]),
     ("edge/api", &["sitely-opensite", "sitely-site"]),
     (

@@ -17,8 +17,11 @@ pub fn for_sites(mut common: Value, server: &str, sites: &[&Site]) -> Value {
             schema["title"] = name.as_str().into();
             common["components"]["schemas"][name] = schema;
             let domain = site.domain().replace('*', "{subdomain}");
-            common["paths"][format!("/v1/sites/{domain}/{}", resource.name)]["get"] =
-                operation(generic.clone(), site, page, resource);
+            // A platform without origins has no host to put in a route.
+            if !site.origins().is_empty() {
+                common["paths"][format!("/v1/sites/{domain}/{}", resource.name)]["get"] =
+                    operation(generic.clone(), site, page, resource);
+            }
         }
     }
     common

@@ -52,6 +52,10 @@ pub(crate) struct Declared<'p> {
 }
 
 impl Package {
+    pub(crate) fn fixture_at(&self, url: &Url) -> Option<Declared<'_>> {
+        self.fixtures().into_iter().find(|declared| declared.target.url == *url)
+    }
+
     pub(crate) fn fixtures(&self) -> Vec<Declared<'_>> {
         let all = self
             .site

@@ -5,7 +5,7 @@ pub(crate) mod saved;
 mod usage;
 
 pub(crate) use self::output::{pretty, print, print_json, write};
-pub(crate) use self::usage::{Interrupted, Usage, usage};
+pub(crate) use self::usage::{Interrupted, Usage, name_and_value, usage};
 
 pub(crate) fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;

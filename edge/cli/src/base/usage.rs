@@ -1,4 +1,4 @@
-//! The errors that have exit codes of their own.
+//! Wrong usage, and the other errors that have exit codes of their own.
 
 /// Marks an error as the command line's fault.
 #[derive(Debug, thiserror::Error)]
@@ -13,3 +13,10 @@ pub(crate) fn usage(error: impl std::fmt::Display) -> anyhow::Error {
 #[derive(Debug, thiserror::Error)]
 #[error("stopped: {0}")]
 pub(crate) struct Interrupted(pub(crate) String);
+
+/// Parses a flag's `NAME=VALUE`.
+pub(crate) fn name_and_value(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=')
+        .map(|(name, value)| (name.trim().to_owned(), value.to_owned()))
+        .ok_or("it has no `=`")
+}

@@ -82,7 +82,9 @@ fn saved_page<'c>(
         .filter(|case| url.as_ref().is_none_or(|url| *url == case.declared.target.url));
     let case = cases
         .rev()
-        .max_by_key(|case| (repair::likeness(&case.recording.page.body, &body) * 1e6) as u32)
+        .max_by_key(|case| {
+            (sitely_search::likeness::likeness(&case.recording.page.body, &body) * 1e6) as u32
+        })
         .ok_or_else(|| usage("no fixture has that URL"))?;
     Ok((case, Ok(Recording::of(Exchange::saved(&case.declared.target.url, body)))))
 }

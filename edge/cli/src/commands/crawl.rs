@@ -35,7 +35,7 @@ pub(crate) fn run(args: &Args, own: Vec<Package>) -> Result<()> {
     let Args { url, limit, depth, include, exclude, no_sitemap, job } = args;
     let url = local::typed_url(url)?;
     let crawl = json!({"url": url, "limit": limit, "depth": depth, "include": include, "exclude": exclude, "sitemap": !no_sitemap});
-    let body = json!({"reading": job.reading, "options": job.option.iter().cloned().collect::<Value>(), "crawl": crawl});
+    let body = json!({"reading": job.reading, "options": job.options().collect::<Value>(), "crawl": crawl});
     let request = Request::post("/v1/jobs").header(header::CONTENT_TYPE, "application/json");
     job::run(job, own, request.body(body.to_string().into())?, Some(&url))
 }

@@ -21,6 +21,9 @@ pub(crate) struct Args {
     /// Also use the site package in this folder, or those in its folders
     #[arg(long, value_name = "DIR")]
     site: Vec<PathBuf>,
+    /// Read it with this platform's package, such as shopify or feed, whatever its host
+    #[arg(long, value_name = "ID")]
+    package: Option<String>,
     /// Add each field's source, or the reason it is absent
     #[arg(long)]
     explain: bool,
@@ -46,6 +49,7 @@ pub(crate) fn run(args: &Args, own: Vec<sitely_site::Package>) -> Result<()> {
     let query = query
         .append_pair("url", &args.url)
         .append_pair("explain", &args.explain.to_string())
+        .extend_pairs(args.package.iter().map(|id| ("package", id)))
         .finish();
 
     let response = block_on(async { Ok(service.extract(&host, &query).await) })?;

@@ -2,12 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
-use sitely_site::DEFINITION_SCHEMA;
+use anyhow::Result;
 
 use crate::author::recording::{Exchange, Recording};
-use crate::author::{Package, dist};
-use crate::base::{pretty, usage, write};
+use crate::author::{Package, dist, scaffold};
+use crate::base::{pretty, write};
 
 /// In the order in which the template declares them.
 const PAGES: [&str; 3] = [
@@ -23,31 +22,10 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(Args { name: folder }: &Args) -> Result<()> {
-    let name = std::path::absolute(folder)?
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase();
-    let id = name
-        .split(|c: char| !c.is_ascii_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()
-        .join("-");
-    if id.is_empty() || id.len() > 63 {
-        return Err(usage(
-            "a package's name has 1 to 63 letters, digits and hyphens, such as my-shop",
-        ));
-    }
-    ensure!(
-        !folder.exists() || folder.read_dir().is_ok_and(|mut entries| entries.next().is_none()),
-        "{} is there already, and is not an empty folder",
-        folder.display()
-    );
+    let id = scaffold::new_id(folder)?;
     write(&folder.join("site.toml"), include_str!("template/site.toml.in").replace("NAME", &id))?;
     write(&folder.join("README.md"), include_str!("template/README.md.in").replace("NAME", &id))?;
-    write(&folder.join("site.schema.json"), DEFINITION_SCHEMA)?;
-    // A fixture's bytes are the site's.
-    write(&folder.join(".gitattributes"), "fixtures/** -text\n")?;
+    scaffold::write_beside_definition(folder)?;
 
     let package = Package::open(folder.clone())?;
     for (declared, html) in package.fixtures().iter().zip(PAGES) {

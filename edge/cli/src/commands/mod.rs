@@ -9,6 +9,7 @@ pub(crate) mod doctor;
 pub(crate) mod explain;
 pub(crate) mod extract;
 pub(crate) mod init;
+pub(crate) mod learn;
 pub(crate) mod mcp;
 pub(crate) mod publish;
 pub(crate) mod read;

@@ -19,7 +19,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, own: Vec<Package>) -> Result<()> {
     let mut query = url::form_urlencoded::Serializer::new(String::new());
-    query.append_pair("reading", &args.job.reading).extend_pairs(&args.job.option);
+    query.append_pair("reading", &args.job.reading).extend_pairs(args.job.options());
     let is_csv = args.list.extension().is_some_and(|own| own.eq_ignore_ascii_case("csv"));
     let request = Request::post(format!("/v1/jobs?{}", query.finish()))
         .header(header::CONTENT_TYPE, if is_csv { "text/csv" } else { "text/plain" });

@@ -8,6 +8,7 @@ mod resume;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
+use clap::builder::ArgPredicate;
 use futures_util::future::join;
 use http::Request;
 use sitely_api::{Job, JobStatus};
@@ -18,20 +19,23 @@ use self::engine::Engine;
 use self::follow::follow;
 use self::output::Output;
 use self::resume::Resume;
-use crate::base::{Interrupted, Usage, block_on, usage};
+use crate::base::{Interrupted, Usage, block_on, name_and_value, usage};
 use crate::host::stop_signal;
 
 #[derive(clap::Args)]
 pub(crate) struct JobArgs {
     /// How each page is read
-    #[arg(long, default_value = "content", value_parser = ["content", "extract", "record"])]
+    #[arg(long, default_value = "content", default_value_if("package", ArgPredicate::IsPresent, "extract"), value_parser = ["content", "extract", "record"])]
     pub(crate) reading: String,
     /// A file that ends in .ndjson or .csv, or a folder for a file a page. With it, the same command resumes a job that was stopped
     #[arg(long, value_name = "PATH")]
     out: Option<PathBuf>,
     /// One of the reading's options, such as formats=markdown,links
     #[arg(long, value_name = "NAME=VALUE", value_parser = name_and_value)]
-    pub(crate) option: Vec<(String, String)>,
+    option: Vec<(String, String)>,
+    /// Extract every page with this platform's package, such as shopify or feed
+    #[arg(long, value_name = "ID")]
+    package: Option<String>,
     /// Run the job on this deployment, and not in this command
     #[arg(long, value_name = "URL")]
     to: Option<String>,
@@ -43,10 +47,12 @@ pub(crate) struct JobArgs {
     site: Vec<PathBuf>,
 }
 
-fn name_and_value(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=')
-        .map(|(name, value)| (name.trim().to_owned(), value.to_owned()))
-        .ok_or("it has no `=`")
+impl JobArgs {
+    /// The reading's.
+    pub(crate) fn options(&self) -> impl Iterator<Item = (&str, &str)> {
+        let named = self.option.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        named.chain(self.package.as_deref().map(|id| ("package", id)))
+    }
 }
 
 /// Starts the job that `request` makes, or finds it again, and writes its results. `start` is a crawl's.

@@ -51,7 +51,37 @@ impl Context<'_> {
     pub(crate) async fn site_at(&self, hostname: &str) -> Result<Option<&Site>, ApiError> {
         let own =
             self.snapshot.uploaded.by_hostname(&self.tenant.id, hostname).map(Found::Uploaded);
-        self.usable(own.or_else(|| self.operators_at(hostname))).await
+        let bound = self.tenant.bindings.get(hostname).and_then(|id| self.by_id(id));
+        self.usable(own.or(bound).or_else(|| self.operators_at(hostname))).await
+    }
+
+    /// The platform's package that a request names, or else the package at its host.
+    pub(crate) async fn site_for(
+        &self,
+        hostname: &str,
+        package: Option<&str>,
+    ) -> Result<Option<&Site>, ApiError> {
+        match package {
+            Some(id) => self.platform_named(id).await.map(Some),
+            None => self.site_at(hostname).await,
+        }
+    }
+
+    pub(crate) async fn platform_named(&self, id: &str) -> Result<&Site, ApiError> {
+        match self.usable(self.by_id(&id.trim().to_ascii_lowercase())).await? {
+            Some(site) if site.platform => Ok(site),
+            Some(site) => Err(ApiError::invalid_option(format_args!(
+                "the package `{}` reads only its own origins; only a platform's can be named",
+                site.id
+            ))),
+            None => Err(ApiError::not_found(
+                "no_matching_site",
+                format_args!(
+                    "there is no package {}; GET /v1/sites lists those that there are",
+                    quoted(id)
+                ),
+            )),
+        }
     }
 
     /// The site that a hostname or a package id names, and the hostname if it was one.

@@ -9,8 +9,8 @@ use sitely_api::*;
 use sitely_site::quoted;
 
 use super::api::{
-    about, admin, content, discovery, extract, jobs, keys, mcp, opensite, packages, secrets,
-    tenants, watches,
+    about, admin, bindings, content, discovery, extract, jobs, keys, mcp, opensite, packages,
+    secrets, tenants, watches,
 };
 use super::request::Request;
 use super::response::{self, Answer};

@@ -10,7 +10,7 @@ routes! {
         GET "/healthz" Free about::health() renders 200 | 503 Health;
 
         /// Every resource of a page
-        GET "/v1/extract" KeyOrSignature extract::extract() [query<PageUrl>, query<ExtractOptions>]
+        GET "/v1/extract" KeyOrSignature extract::extract() [query<PageUrl>, query<PackageChoice>, query<ExtractOptions>]
             renders 200 | 304 Envelope, ahead extract::read_ahead;
         /// Several extractions, each of which fails alone
         POST "/v1/extract" KeyOrSignature extract::batch(json<Batch>) returns 200 BatchResults;
@@ -96,6 +96,12 @@ routes! {
         /// Verifies, removes or rolls back to a version
         PATCH "/v1/admin/packages/{id}/{version}" Admin packages::review_package(json<VersionChanges>) returns 200 Version;
 
+        /// The hosts that the tenant has bound to platforms' packages
+        GET "/v1/admin/bindings" Admin bindings::list_bindings() returns 200 BindingList;
+        /// Has a host read by a platform's package, without requests naming it
+        PUT "/v1/admin/bindings/{host}" Admin bindings::bind_host(json<NewBinding>) returns 200 Binding;
+        /// Ends a binding
+        DELETE "/v1/admin/bindings/{host}" Admin bindings::unbind_host() returns 204 ();
         /// The tenant's secrets, without their values
         GET "/v1/admin/secrets" Admin secrets::list_secrets() returns 200 SecretList;
         /// Sets a secret, and the origins that it may be sent to

@@ -53,12 +53,17 @@ async fn check(cx: &Context<'_>, Order { reading, source, .. }: &Order) -> Resul
     } else if count > cx.settings.jobs.max_urls {
         return Err(too_many_urls(cx.settings.jobs.max_urls));
     }
+    if let Some(id) = reading.package() {
+        cx.platform_named(id).await?;
+    }
     let OrderedSource::Crawl(crawl, _) = source else { return Ok(()) };
     crawl.scope.clone().filter().map_err(ApiError::invalid_option)?;
     cx.settings.fetch.allowed_hosts.judge(&crawl.scope.start)?;
     cx.may_read_any_url()?;
     let host = crawl.scope.start.host_str().unwrap_or_default();
-    if reading.kind == ReadingKind::Extract && cx.site_at(host).await?.is_none() {
+    if reading.kind == ReadingKind::Extract
+        && reading.site_at(cx, &crawl.scope.start).await?.is_none()
+    {
         return Err(no_package(host));
     }
     Ok(())

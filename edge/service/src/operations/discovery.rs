@@ -70,6 +70,7 @@ fn describe(cx: &Context<'_>, site: &Site) -> SiteDescription {
         identity_bucket: standing.identity_bucket(site),
         origins: site.origins(),
         family: site.family,
+        platform: site.platform,
         locales: site.locales.clone(),
         rate_limit: site.rate_limit,
         resources: resources.collect(),

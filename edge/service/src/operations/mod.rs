@@ -4,6 +4,7 @@
 pub(crate) mod admin;
 pub(crate) mod auth;
 pub(crate) mod batch;
+pub(crate) mod bindings;
 pub(crate) mod discovery;
 pub(crate) mod doctor;
 pub(crate) mod keys;

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use sitely_api::{ErrorBody, ReadingKind, StoppedBy};
 use sitely_fetch::{Failure, FailureKind, Pace};
 use sitely_opensite::Status;
-use sitely_site::Target;
+use sitely_site::{Site, Target};
 use url::Url;
 
 use super::Extracted;
@@ -16,7 +16,7 @@ use super::options::{as_text, take_flag};
 use super::record::{self, Want, store};
 use super::typed::{self, Allowance, ExtractRequest};
 use crate::base::{ApiError, error_body, input};
-use crate::context::Context;
+use crate::context::{Context, no_package};
 
 /// Options are checked before there is a URL to read.
 const ANY_URL: &str = "https://example.com/";
@@ -97,13 +97,27 @@ impl AnyReading {
         }
     }
 
+    /// The package that it would read `url` with.
+    pub(crate) async fn site_at<'c>(
+        &self,
+        cx: &'c Context<'_>,
+        url: &Url,
+    ) -> Result<Option<&'c Site>, ApiError> {
+        cx.site_for(url.host_str().unwrap_or_default(), self.package()).await
+    }
+
+    /// The platform's package that it names.
+    pub(crate) fn package(&self) -> Option<&str> {
+        self.options.get("package")?.as_str().filter(|id| !id.trim().is_empty())
+    }
+
     /// The page of a package that it would read `url` as.
     pub(crate) async fn target<'c>(
         &self,
         cx: &'c Context<'_>,
         url: &Url,
     ) -> Result<Option<Target<'c>>, ApiError> {
-        let site = cx.site_at(url.host_str().unwrap_or_default()).await?;
+        let site = self.site_at(cx, url).await?;
         let locale = self.options.get("locale").and_then(Value::as_str);
         Ok(site.and_then(|site| site.target(url.clone(), locale).ok()))
     }
@@ -123,7 +137,10 @@ impl AnyReading {
         cx: &Context<'_>,
         url: &Url,
     ) -> Result<Vec<Column>, ApiError> {
-        let site = cx.named_site(url.host_str().unwrap_or_default()).await?;
+        let site = self
+            .site_at(cx, url)
+            .await?
+            .ok_or_else(|| no_package(url.host_str().unwrap_or_default()))?;
         let options = ExtractRequest::from_entry(self.entry(url.as_str()))?.options;
         let target = site.target(url.clone(), options.locale.as_deref());
         let target = target.map_err(|error| ApiError::not_found("no_matching_page", error))?;

@@ -31,7 +31,9 @@ impl<'s> Standing<'s> {
             .any(|suspicion| suspicion.origin.as_ref().is_none_or(|own| origins.contains(own)))
         {
             Status::DriftSuspected
-        } else if origins.iter().all(|origin| self.review.verified_origins.contains(origin)) {
+        } else if !origins.is_empty()
+            && origins.iter().all(|origin| self.review.verified_origins.contains(origin))
+        {
             Status::Verified
         } else {
             Status::Unverified

@@ -1,5 +1,6 @@
 //! Tenants, and the deletion of their data.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use sitely_api::TenantSettings;
@@ -45,12 +46,14 @@ pub(crate) struct Tenant {
     pub(crate) created_at: i64,
     /// Changes with any of its secrets.
     pub(crate) secrets_revision: String,
+    /// The id of a platform's package, for each host that it has bound to one.
+    pub(crate) bindings: BTreeMap<String, String>,
 }
 
 impl Tenant {
     pub(crate) async fn load_all(database: &dyn Database) -> Result<Vec<Self>, StoreError> {
         let read = sql!(
-            "SELECT id, name, settings, secret_hash, created_at, secrets_revision FROM tenants WHERE deleted_at IS NULL",
+            "SELECT id, name, settings, secret_hash, created_at, secrets_revision, bindings FROM tenants WHERE deleted_at IS NULL",
         );
         let tenant = |row: &Row| {
             Ok(Self {
@@ -60,6 +63,7 @@ impl Tenant {
                 secret_hash: row.text(3).ok().map(str::to_owned),
                 created_at: row.integer(4)?,
                 secrets_revision: row.text(5)?.to_owned(),
+                bindings: row.json(6)?,
             })
         };
         database.query(read).await?.iter().map(tenant).collect()

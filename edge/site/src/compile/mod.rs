@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use crate::entry::Entry;
 use crate::origin::{LOCALE_PLACEHOLDER, Origin};
-use crate::{LocaleSource, Locales, RateLimit, Site, framework};
+use crate::{LocaleSource, Locales, Page, RateLimit, Site, framework};
 
 pub(crate) fn site(root: &Entry<'_>) -> Option<Site> {
     root.table(&[&["site", "check_response", "values", "pages", "resources"]])?;
@@ -22,6 +22,7 @@ pub(crate) fn site(root: &Entry<'_>) -> Option<Site> {
         "origins",
         "aliases",
         "family",
+        "platform",
         "locales",
         "rate_limit",
         "framework",
@@ -47,7 +48,11 @@ pub(crate) fn site(root: &Entry<'_>) -> Option<Site> {
     let locales = optional("locales").and_then(|entry| locales(&entry));
     let read_origins =
         |entry: Entry<'_>| entry.each(|item| origin(item, optional("locales").is_some()));
-    let origins = required("origins", r#"["example.com"]"#).and_then(read_origins);
+    let platform = header.as_ref().is_some_and(|header| header.flag("platform"));
+    let origins = match optional("origins") {
+        None if platform => Some(Vec::new()),
+        _ => required("origins", r#"["example.com"]"#).and_then(read_origins),
+    };
     let aliases = optional("aliases").and_then(read_origins).unwrap_or_default();
     let family = header.as_ref().is_some_and(|header| header.flag("family"));
     let rate_limit = optional("rate_limit").and_then(|entry| rate_limit(&entry));
@@ -71,6 +76,7 @@ pub(crate) fn site(root: &Entry<'_>) -> Option<Site> {
         version,
         description,
         family,
+        platform,
         locales,
         rate_limit,
         gateway,
@@ -83,7 +89,22 @@ pub(crate) fn site(root: &Entry<'_>) -> Option<Site> {
         checks,
     };
     page::check_fixtures(root, &site);
+    optional("platform").filter(|_| platform).inspect(|entry| check_platform(entry, &site));
     Some(site)
+}
+
+/// Its caller chooses the host, so its requests carry nothing that a stranger should not get.
+fn check_platform(entry: &Entry<'_>, site: &Site) {
+    let needs = || site.pages.iter().map(Page::needs);
+    let faults = [
+        (needs().any(|needs| !needs.secrets.is_empty()), "a secret"),
+        (needs().any(|needs| needs.other_methods), "a body, or a method other than GET"),
+        (site.gateway.is_some(), "a gateway"),
+        (site.origins.is_empty() && !site.aliases.is_empty(), "aliases without an origin"),
+    ];
+    for (_, what) in faults.into_iter().filter(|(has, _)| *has) {
+        entry.note(format_args!("a platform's package reads any host, so it cannot have {what}"));
+    }
 }
 
 fn package_id(id: &str) -> Result<String, &'static str> {

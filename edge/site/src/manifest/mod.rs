@@ -73,6 +73,7 @@ impl Site {
         // Only where a package has them, so that the manifest of one that has none keeps its bytes.
         let declared = [
             ("identityBucket", json!(self.identity_bucket)),
+            ("platform", json!(self.platform.then_some(true))),
             ("gateway", json!(self.gateway)),
             ("secrets", json!(Some(secrets).filter(|names| !names.is_empty()))),
         ];

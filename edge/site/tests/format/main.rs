@@ -9,6 +9,7 @@ mod follow_ups;
 mod json;
 mod mistakes;
 mod own_values;
+mod platforms;
 mod reading;
 mod requests;
 mod scripts;

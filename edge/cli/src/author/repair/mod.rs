@@ -2,8 +2,6 @@
 //! element in the new page, by its last known value and by likeness, and tries selectors for it until the
 //! field reads again.
 
-mod likeness;
-mod selectors;
 mod spots;
 
 use std::collections::BTreeMap;
@@ -11,11 +9,11 @@ use std::fs;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
-use sitely_extract::{Element, Limits, Selector, Tree, decode};
+use sitely_extract::{Element, Selector, Tree};
+use sitely_search::{Page, likeness};
 use sitely_site::folder::definition_files;
 use sitely_site::{Definition, PageData};
 
-pub(crate) use self::likeness::likeness;
 use self::spots::Spot;
 use super::Package;
 use super::checks::Case;
@@ -44,7 +42,7 @@ pub(crate) fn suggest(
     for (case, live) in pages {
         let Ok(known) = &case.outcome else { continue };
         let trees = [tree(&case.recording)?, tree(live)?];
-        let repair = Repair { case, live, known, trees: &trees };
+        let repair = Repair { case, live, known, trees: &trees, page: Page::new(&trees[1]) };
         for (index, old) in
             spots::of(&json(&package.definition), case.declared.target.page).iter().enumerate()
         {
@@ -86,12 +84,9 @@ fn json(definition: &Definition) -> Value {
 }
 
 fn tree(recording: &Recording) -> Result<Tree> {
-    let mut limits = Limits::default();
-    (limits.steps, limits.captured_bytes) = (2_000_000_000, 2_000_000_000);
     let content_type =
         recording.page.response.headers.get("content-type").and_then(|value| value.to_str().ok());
-    Tree::parse(&decode(&recording.page.body, content_type), limits)
-        .context("the page cannot be searched")
+    sitely_search::tree(&recording.page.body, content_type).context("the page cannot be searched")
 }
 
 /// From the whole page if there is no `scope`.
@@ -124,6 +119,8 @@ struct Repair<'r> {
     live: &'r Recording,
     known: &'r PageData,
     trees: &'r [Tree; 2],
+    /// The second of them.
+    page: Page<'r>,
 }
 
 impl Repair<'_> {
@@ -186,7 +183,9 @@ impl Repair<'_> {
                 } else {
                     likeness::ancestors(found).find(|row| row.previous() == scope)
                 };
-                let written = selectors::for_element(found, start)
+                let written = self
+                    .page
+                    .selectors_for(found, start)
                     .into_iter()
                     .take(SELECTORS_TRIED)
                     .map(|css| if reach == "*" { css } else { format!("+ * {css}") });

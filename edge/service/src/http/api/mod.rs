@@ -3,6 +3,7 @@
 
 pub(super) mod about;
 pub(super) mod admin;
+pub(super) mod bindings;
 pub(super) mod content;
 pub(super) mod discovery;
 pub(super) mod extract;

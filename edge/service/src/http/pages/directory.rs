@@ -120,9 +120,20 @@ fn resource(cx: &Context<'_>, site: &Site, page: &Page, resource: &Resource) -> 
         .and_then(|fixture| fixture.origin.clone())
         .unwrap_or_else(|| site.domain().replace('*', "www"));
     // People paste this into a shell, and a hostname may hold a quote.
-    let url = cx
-        .url(&format!("/v1/sites/{domain}/{}?{}", resource.name, query.finish()))
-        .replace('\'', "%27");
+    let path = match fixture.and_then(|fixture| site.fixture_target(page, fixture).ok()) {
+        Some(target) if !site.covers(&target.url) => {
+            format!(
+                "/v1/extract?{}",
+                query
+                    .clear()
+                    .append_pair("package", &site.id)
+                    .append_pair("url", target.url.as_str())
+                    .finish()
+            )
+        }
+        _ => format!("/v1/sites/{domain}/{}?{}", resource.name, query.finish()),
+    };
+    let url = cx.url(&path).replace('\'', "%27");
     html! {
         article.panel.resource {
             p.facts { strong { (resource.name) } span.badge { (resource.schema_name) } span.fine { "fresh for " (json!(resource.ttl)["default"].as_str().unwrap_or_default()) } }

@@ -52,7 +52,7 @@ pub(crate) async fn extract(
     known: Option<&Validators>,
     terms: Terms<'_>,
 ) -> Result<Live, Failed> {
-    if cx.is_uploaded(target.site) {
+    if cx.is_uploaded(target.site) || target.site.platform {
         cx.may_read_any_url().map_err(|refusal| refusal.into_failure(FailureKind::UrlRefused))?;
     }
     cx.check_grants(target.site, target.page)?;

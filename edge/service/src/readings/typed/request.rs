@@ -16,17 +16,29 @@ pub(crate) struct ExtractRequest {
 }
 
 pub(super) enum Address {
-    Url(String),
-    Resource { site: String, resource: String, params: Params, version: Option<String> },
+    /// With the platform's package that it names, if any.
+    Url {
+        url: String,
+        package: Option<String>,
+    },
+    Resource {
+        site: String,
+        resource: String,
+        params: Params,
+        version: Option<String>,
+    },
 }
 
 impl ExtractRequest {
     pub(crate) fn by_url(query: &str) -> Result<Self, ApiError> {
         let (options, mut params) = options_in(query)?;
-        let url = params.remove("url").unwrap_or_default();
+        let address = Address::Url {
+            url: params.remove("url").unwrap_or_default(),
+            package: take_package(&mut params),
+        };
         match params.keys().next() {
             Some(unknown) => Err(input::unknown_option(unknown, true)),
-            None => Ok(Self { address: Address::Url(url), options, is_in_batch: false }),
+            None => Ok(Self { address, options, is_in_batch: false }),
         }
     }
 
@@ -53,7 +65,9 @@ impl ExtractRequest {
         let mut rest = params_of(entry)?;
         let options = take_options(&mut rest)?;
         let address = match (rest.remove("url"), rest.remove("site"), rest.remove("resource")) {
-            (Some(url), None, None) if params.is_empty() => Address::Url(url),
+            (Some(url), None, None) if params.is_empty() => {
+                Address::Url { url, package: take_package(&mut rest) }
+            }
             (None, Some(site), Some(resource)) => {
                 Address::Resource { site, resource, params, version: rest.remove("version") }
             }
@@ -67,6 +81,10 @@ impl ExtractRequest {
             None => Ok(Self { address, options, is_in_batch: true }),
         }
     }
+}
+
+fn take_package(params: &mut Params) -> Option<String> {
+    params.remove("package").filter(|id| !id.trim().is_empty())
 }
 
 /// Also returns the parameters that are not options.

@@ -21,9 +21,11 @@ pub(super) async fn resolve<'c>(
     };
     let locale = request.options.locale.as_deref();
     let target = match &request.address {
-        Address::Url(url) => {
+        Address::Url { url, package } => {
             let url = input::url(url)?;
-            let Some(site) = cx.site_at(url.host_str().unwrap_or_default()).await? else {
+            let Some(site) =
+                cx.site_for(url.host_str().unwrap_or_default(), package.as_deref()).await?
+            else {
                 return no_site(url.authority());
             };
             site.target(url, locale)

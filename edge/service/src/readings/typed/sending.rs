@@ -19,7 +19,8 @@ pub(super) fn bad_request(why: String) -> Failure {
 }
 
 impl Sending<'_> {
-    /// A tenant's package has a lane of its own, so it can slow or block only that tenant.
+    /// A tenant's package has a lane of its own, so it can slow or block only that tenant. A platform's has the
+    /// lane of any other read of a URL that the caller chose.
     pub(crate) async fn send<T>(
         self,
         cx: &Context<'_>,
@@ -39,15 +40,18 @@ impl Sending<'_> {
             ));
         }
         let (owner, pace) = (cx.owner_of(site), pace_of(site.rate_limit));
-        let lane = |url: &Url| cx.lane(&owner.id, url, pace);
+        let [_, strangers] = cx.record_lanes();
+        let lane =
+            |url: &Url| cx.lane(if site.platform { &strangers } else { &owner.id }, url, pace);
         let submission =
             Submission { method, headers, query, body, secrets: secrets.into_values().collect() };
-        let mut terms = if owner.is_root() { self.terms } else { self.terms.in_lane(&lane) };
+        let mut terms =
+            if owner.is_root() && !site.platform { self.terms } else { self.terms.in_lane(&lane) };
         (terms.submission, terms.gateway) = ((!is_plain).then_some(&submission), gateway);
         let is_tenants_own = !owner.is_root() || !submission.secrets.is_empty();
         terms.answerable = is_tenants_own.then_some(&cx.tenant.id);
 
-        let within = |url: &Url| site.covers(url);
+        let within = |url: &Url| site.may_fetch(url);
         let validators = self.validators.filter(|_| is_get);
         // Giving up on a follow-up would waste the page's fetch.
         let mut fetch = FetchRequest {

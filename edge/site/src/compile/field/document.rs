@@ -26,11 +26,16 @@ impl From<DocumentDraft> for Questions {
 impl DocumentDraft {
     /// From the `format` and `namespaces` of a page or a `fetch`.
     pub(in crate::compile) fn of(entry: &Entry<'_>) -> Self {
-        let formats = [("html", Format::Html), ("json", Format::Json), ("xml", Format::Xml)];
+        let formats = [
+            ("html", Format::Html),
+            ("json", Format::Json),
+            ("xml", Format::Xml),
+            ("xml_or_json", Format::XmlOrJson),
+        ];
         let format =
             entry.get("format").and_then(|format| format.choice(&formats)).unwrap_or_default();
         let namespaces = entry.get("namespaces").and_then(|table| match table.entries()? {
-            _ if format != Format::Xml => table.wrong(r#"`namespaces` needs `format = "xml"`"#),
+            _ if !format.may_be_xml() => table.wrong(r#"`namespaces` needs `format = "xml"`"#),
             all if all.len() > MAX_NAMESPACES => {
                 table.wrong(format_args!("there can be {MAX_NAMESPACES} at most"))
             }
@@ -101,7 +106,7 @@ impl DocumentDraft {
                 };
                 let is_prefix = c == '|'
                     && quote.is_none()
-                    && self.questions.format == Format::Xml
+                    && self.questions.format.may_be_xml()
                     && !css[at..].starts_with("|=");
                 if is_prefix { plain.push_str(r"\:") } else { plain.push(c) }
             }

@@ -105,7 +105,7 @@ impl<'c, 'd> FieldCompiler<'c, 'd> {
 
     pub(super) fn top_level(&mut self, path: &str, entry: &Entry<'d>, role: Role) -> Option<Field> {
         let own = Scope {
-            has_json: self.document.is_json() || self.params.is_none(),
+            has_json: self.document.questions.format.may_be_json() || self.params.is_none(),
             nesting: self.scope.nesting,
             ..Scope::default()
         };
@@ -202,7 +202,7 @@ impl<'c, 'd> FieldCompiler<'c, 'd> {
         let scope = Scope {
             item_queries: Vec::new(),
             earlier_fields: self.scope.earlier_fields.clone(),
-            has_json: own.is_json(),
+            has_json: own.questions.format.may_be_json(),
             objects: self.scope.objects.clone(),
             ..self.scope
         };

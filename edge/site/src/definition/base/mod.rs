@@ -13,15 +13,17 @@ use crate::entry::suggest;
 /// A selector names this many types at most, to stay within its length.
 const TYPES_PER_SELECTOR: usize = 10;
 /// What a page is about, and may list others of beside it.
-const SUBJECTS: [&str; 9] = [
+const SUBJECTS: [&str; 11] = [
     "Article",
     "Book",
     "Event",
     "JobPosting",
     "Movie",
+    "MusicAlbum",
     "Product",
     "Question",
     "Recipe",
+    "SoftwareApplication",
     "VideoObject",
 ];
 /// What an author may set on an inherited field without giving it another source.

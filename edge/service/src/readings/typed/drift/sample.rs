@@ -27,7 +27,8 @@ impl Sample {
     /// `None` for an outcome that says nothing of the package. What a secret fetched says as much of that
     /// secret's account, and is not for the package's owner to see.
     pub(crate) fn of(target: &Target<'_>, outcome: &Result<Live, Failed>) -> Option<Self> {
-        if is_private(target.page) {
+        // That a caller names a platform's package for some host does not make the host that platform's.
+        if is_private(target.page) || !target.site.covers(&target.url) {
             return None;
         }
         let (failure, observed) = match outcome {

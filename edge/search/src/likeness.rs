@@ -8,7 +8,7 @@ use sitely_extract::Element;
 const SHORTLIST: usize = 200;
 
 /// The share of their words that two texts have in common, from 0 to 1.
-pub(crate) fn likeness(one: &[u8], other: &[u8]) -> f64 {
+pub fn likeness(one: &[u8], other: &[u8]) -> f64 {
     fn words(text: &[u8]) -> HashSet<&[u8]> {
         text.split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric())
             .filter(|word| !word.is_empty())
@@ -22,11 +22,11 @@ pub(crate) fn likeness(one: &[u8], other: &[u8]) -> f64 {
     }
 }
 
-pub(super) fn text(element: Element<'_>) -> String {
+fn text(element: Element<'_>) -> String {
     element.text().unwrap_or_default()
 }
 
-pub(super) fn attribute(element: Element<'_>, name: &str) -> Option<String> {
+fn attribute(element: Element<'_>, name: &str) -> Option<String> {
     element
         .attributes()
         .into_iter()
@@ -34,12 +34,13 @@ pub(super) fn attribute(element: Element<'_>, name: &str) -> Option<String> {
         .map(|(_, value)| value)
 }
 
-pub(super) fn ancestors(element: Element<'_>) -> impl Iterator<Item = Element<'_>> {
+/// Nearest first.
+pub fn ancestors(element: Element<'_>) -> impl Iterator<Item = Element<'_>> {
     std::iter::successors(element.parent(), |element| element.parent())
 }
 
 /// What a field would read from it.
-pub(super) fn value(element: Element<'_>, read: Option<&str>) -> Option<String> {
+pub fn value(element: Element<'_>, read: Option<&str>) -> Option<String> {
     read.map_or_else(|| Some(text(element)), |name| attribute(element, name))
 }
 
@@ -72,7 +73,7 @@ fn traits(element: Element<'_>) -> [String; 6] {
 
 /// The `candidates` that could be `old`, the likeliest first, each with its score. Holding its last known value counts
 /// for as much as all else together.
-pub(super) fn relocate<'t>(
+pub fn relocate<'t>(
     old: Element<'_>,
     read: Option<&str>,
     candidates: &[Element<'t>],
