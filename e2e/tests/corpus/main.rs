@@ -1,11 +1,11 @@
 //! The two drivers agree on every saved real page, and what is read from those pages is right.
 
+mod packages;
 mod right_values;
 mod state;
 
 use sitely_e2e::{corpus, trial};
 use sitely_extract::{Driver, Extraction, JsonLd, Limits, Options, Plan, Query, Selector, Take};
-use sitely_site::{ReadOptions, Registry, Response, parse_url};
 
 /// Asked one plan to a group, since what the stream skips depends on the whole plan.
 #[rustfmt::skip]
@@ -19,7 +19,7 @@ const GROUPS: &[&[&str]] = &[
 ];
 
 fn main() {
-    let tests: [(&str, fn()); 9] = [
+    let tests: [(&str, fn()); 11] = [
         ("selectors_agree_on_cards", || selectors_agree("cards")),
         ("selectors_agree_on_recipes", || selectors_agree("recipes")),
         ("selectors_agree_on_sites", || selectors_agree("sites")),
@@ -28,7 +28,9 @@ fn main() {
         ("prices_are_right", right_values::prices_are_right),
         ("state_is_read_from_scripts", state::is_read_from_scripts),
         ("feeds_are_read", state::feeds_are_read),
-        ("packages_agree_and_fit_their_schemas", packages_agree_and_fit_their_schemas),
+        ("packages_agree_and_fit_their_schemas", packages::agree_and_fit_their_schemas),
+        ("packages_give_the_right_values", packages::give_the_right_values),
+        ("packages_cost_nothing_until_they_are_used", packages::cost_nothing_until_they_are_used),
     ];
     sitely_e2e::run(
         tests.map(|(name, test)| trial(name.to_owned(), corpus::obstacle(), test)).into(),
@@ -94,38 +96,4 @@ fn selectors_agree(set: &str) {
         streamed * 10 > pages.len() * groups.len() * 8,
         "only {streamed} readings needed no replay"
     );
-}
-
-fn packages_agree_and_fit_their_schemas() {
-    let registry = Registry::new(sitely_bundled::packages()).unwrap();
-    let mut extracted = 0;
-    for page in corpus::pages("sites", "") {
-        let url = parse_url(&page.url).unwrap();
-        let Some(package) = registry.by_hostname(url.host_str().unwrap()) else { continue };
-        let target = package.site().unwrap().target(url, None).unwrap();
-        let (response, bytes) = (Response::ok(target.url.clone()), page.bytes());
-        let [stream, tree] = [Driver::Stream, Driver::Tree].map(|driver| {
-            let mut options = ReadOptions::default();
-            options.driver = driver;
-            target
-                .read(&response, options)
-                .run(&bytes)
-                .map(|read| (read.data, read.fields, read.next))
-        });
-        assert!(stream == tree, "the drivers differ on {}", page.file);
-        let Ok((data, ..)) = stream else {
-            assert!(page.file.contains("/old-"), "{}: {stream:?}", page.file);
-            continue;
-        };
-        for resource in &target.page.resources {
-            let (mut schemas, mut compiler) = (boon::Schemas::new(), boon::Compiler::new());
-            compiler.add_resource("urn:resource", resource.schema()).unwrap();
-            let schema = compiler.compile("urn:resource", &mut schemas).unwrap();
-            schemas
-                .validate(&data[&resource.name], schema)
-                .unwrap_or_else(|error| panic!("{}: {error:#}", page.file));
-        }
-        extracted += 1;
-    }
-    assert!(extracted >= 20, "only {extracted} pages were extracted");
 }
