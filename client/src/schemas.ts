@@ -46,6 +46,8 @@ export interface Card {
   "description": string | null;
   /** The picture, if the app accepts it. */
   "image": string | null;
+  /** Why it does not, if the page names one. */
+  "imageFault"?: string;
   /** The page's `og:site_name`. */
   "siteName": string | null;
   /** The domain of the link. */
@@ -64,6 +66,8 @@ export interface Cards {
   "cards": Array<Card>;
   /** The gravest first. */
   "advice": Array<Finding>;
+  /** If the advice names a tag to mend: all the tags for the top of the head, in place of those of the same names. */
+  "tags": string | null;
   /** The same page, at an address that no app has cached a card for. */
   "freshUrl": string;
   "url": string;
@@ -108,6 +112,10 @@ export interface Changes {
   "since": string;
   /** The record's keys that differ, and then the card tags. */
   "keys": Array<Change2>;
+  /** The pictures whose files differ, by address, and then the apps whose cards do, by name. */
+  "cards"?: Array<Change2>;
+  /** The findings that have gone, and then those that have come, by code. */
+  "advice"?: Array<Change2>;
 }
 
 export interface Check {
@@ -562,6 +570,18 @@ export interface Maintenance {
   "more": boolean;
 }
 
+/** A file or a stream, for a `<video>` or an `<audio>`. */
+export interface Media {
+  /** An http or https address. */
+  "url": string;
+  /** Its media type, as declared. */
+  "type"?: string;
+  /** In pixels, as declared. */
+  "width"?: number;
+  /** Likewise. */
+  "height"?: number;
+}
+
 export interface NewBinding {
   /** The id of a platform's package, such as `shopify`. */
   "package": string;
@@ -696,6 +716,18 @@ export interface Picture {
   "bytes"?: number;
 }
 
+/** A page that is made for an `<iframe>`. */
+export interface Player {
+  /** An http or https address. It is the page's choice, so sandbox the frame. */
+  "url": string;
+  /** In pixels, as declared. */
+  "width"?: number;
+  /** Likewise. */
+  "height"?: number;
+  /** The name that its oEmbed gives, or else its domain. */
+  "provider": string;
+}
+
 /** How often an optional field was present, beside how often its package says that it is. */
 export interface Presence {
   "field": string;
@@ -706,6 +738,13 @@ export interface Presence {
 }
 
 export type Provenance = "declared" | "inferred";
+
+/** Signed addresses of a record's pictures, at the picture proxy. */
+export interface Proxied {
+  "image"?: string;
+  "icon"?: string;
+  "expiresAt": string;
+}
 
 /** A null is the deployment's own setting. */
 export interface Quotas {
@@ -766,39 +805,62 @@ export interface Record {
   "source": RecordSource;
   /** The meta tags as written, by prefix: `og:image:width` is `cards["og"]["image:width"]`. */
   "cards"?: { [key: string]: { [key: string]: string } };
-  /** Its JSON-LD blocks. */
+  /** Its JSON-LD blocks, without the texts that are the page's content, such as `articleBody`. */
   "jsonld"?: Array<unknown>;
   /** What the specification has no place for. */
   "sitely"?: RecordDetails;
 }
 
+export interface RecordBatch {
+  "urls": Array<string>;
+  /** The only optional keys wanted, such as `image` and `sitely.icon`. */
+  "fields"?: Array<string> | null;
+  /** Adds `sitely.proxied`. */
+  "proxy"?: boolean | null;
+  /** Lets the records be listed to people without a key. */
+  "list"?: boolean | null;
+}
+
 /** How a record came about. */
 export interface RecordDetails {
   /** The tag behind each of the record's keys. */
-  "sources": { [key: string]: string };
+  "sources"?: { [key: string]: string };
   /** The page's tags in order, repeats included. */
-  "tags": Array<Tag>;
+  "tags"?: Array<Tag>;
   /** Each URL that the one asked for led to. The last is the one that answered. */
-  "redirects": Array<string>;
+  "redirects"?: Array<string>;
   /** Whether it was a `<meta>` refresh that led there, which most apps do not follow. */
-  "refreshed": boolean;
+  "refreshed"?: boolean;
   /** The bytes of the page that were read. None are, of what is not HTML. */
-  "bytes": number;
+  "bytes"?: number;
   /** Whether the page went on past a limit. */
-  "truncated": boolean;
+  "truncated"?: boolean;
   /** Whether the page asks to be left out of indexes. */
-  "noindex": boolean;
+  "noindex"?: boolean;
   /** The pictures that were fetched. */
-  "pictures": Array<Picture>;
+  "pictures"?: Array<Picture>;
+  /** The site's best icon. */
+  "icon"?: Image;
+  /** The page's video. */
+  "video"?: Media;
+  /** The page's audio. */
+  "audio"?: Media;
+  /** The player that embeds it. */
+  "player"?: Player;
+  /** The stable name of the `reason`: `not_found`, `blocked`, `forbidden_by_robots`, `captcha`, `consent` or `login`. */
+  "cause"?: string;
   /** Why it is blocked or gone. */
   "reason"?: string;
   /** What could not be read: a JSON-LD block, a side fetch. */
-  "problems": Array<string>;
+  "problems"?: Array<string>;
   /** What is wrong with its cards. It is worked out at each reading, and not read back. */
-  "advice": Array<Finding>;
+  "advice"?: Array<Finding>;
   /** How it differs from the reading before. */
   "changes"?: Changes;
+  /** If it does not differ, the last differences that there were. */
+  "earlier_changes"?: Changes;
   "stale"?: Error;
+  "proxied"?: Proxied;
 }
 
 /** What a page is. */
@@ -810,6 +872,19 @@ export interface RecordList {
   "records": Array<Record>;
   "hasMore": boolean;
   "cursor": string | null;
+}
+
+/** It has either `record` or `error`. */
+export interface RecordResult {
+  /** As it was given. */
+  "url": string;
+  "record"?: Record;
+  "error"?: Error;
+}
+
+export interface RecordResults {
+  /** One for each URL, in order. */
+  "results": Array<RecordResult>;
 }
 
 /** The site that a page is on. */
@@ -825,6 +900,17 @@ export type RecordSource = "read" | "declared";
 
 /** Whether a page is there to be read. */
 export type RecordStatus = "live" | "gone" | "moved" | "blocked";
+
+export interface RecordToRead {
+  /** A page's URL. Without a scheme it is https. */
+  "url": string;
+  /** Lets a record that is read with a key be listed to people without one. */
+  "list"?: boolean | null;
+  /** The only optional keys wanted, such as `image` and `sitely.icon`. */
+  "fields"?: Array<string> | null;
+  /** Adds `sitely.proxied`. */
+  "proxy"?: boolean | null;
+}
 
 export interface Report {
   "url": string;

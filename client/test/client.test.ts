@@ -101,6 +101,16 @@ test("keys, signed URLs and usage", async () => {
   assert.equal((await own.usage()).totals.requests, 6);
 });
 
+test("records come in a batch, with the fields asked for", async () => {
+  const { opensite } = new Sitely(options);
+  const [good, bad] = await opensite.batch(["cards.client.test", "not a url"], {
+    fields: ["sitely.bytes"],
+    list: true,
+  });
+  assert.deepEqual([Object.keys(good?.record?.sitely ?? {}), bad?.error?.kind], [["bytes"], "invalid_url"]);
+  assert.ok((await opensite.record("cards.client.test", { fields: ["image"], proxy: true })).sitely?.proxied);
+});
+
 test("OpenSite reads need no key", async () => {
   const { opensite } = new Sitely({ baseUrl: `${options.baseUrl}/` });
   assert.equal((await opensite.record("cards.client.test", { fresh: true })).title, "Cards");

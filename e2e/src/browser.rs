@@ -1,5 +1,6 @@
 //! Chromium, driven through WebDriver. It can reach only the service and the suite's origin.
 
+use std::sync::LazyLock;
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -8,12 +9,18 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use xtask::server::{Server, client, free_port};
-use xtask::shell::{command, output, target_dir};
+use xtask::shell::{command, output, root, target_dir};
+use xtask::toolchain::Toolchain;
 
 use crate::origin::Origin;
 
 pub const ENTER: &str = "\u{e007}";
 pub const TAB: &str = "\u{e004}";
+
+static AXE: LazyLock<String> = LazyLock::new(|| {
+    Toolchain::default().with_node().unwrap();
+    std::fs::read_to_string(root().join("node_modules/axe-core/axe.min.js")).unwrap()
+});
 
 /// Why browser tests cannot run here, if they cannot.
 pub fn obstacle() -> Option<&'static str> {
@@ -38,16 +45,8 @@ pub struct Browser {
 }
 
 impl Browser {
-    /// Pages run no scripts. Every `.test` host is `origin`.
+    /// Every `.test` host is `origin`.
     pub fn start(origin: &Origin) -> Self {
-        Self::launch(origin, false)
-    }
-
-    pub fn with_scripts(origin: &Origin) -> Self {
-        Self::launch(origin, true)
-    }
-
-    fn launch(origin: &Origin, runs_scripts: bool) -> Self {
         let (port, profile) = (free_port(None).unwrap(), TempDir::new().unwrap());
         let log = profile.path().join("driver.log");
         let driver =
@@ -59,7 +58,6 @@ impl Browser {
         );
         let options = json!({
             "args": ([flags(profile.path()), vec!["--no-proxy-server".to_owned(), names]].concat()),
-            "prefs": {"profile.managed_default_content_settings.javascript": if runs_scripts { 1 } else { 2 }},
         });
         let capabilities =
             json!({"goog:chromeOptions": options, "goog:loggingPrefs": {"browser": "ALL"}});
@@ -111,6 +109,47 @@ impl Browser {
         assert!(reached, "the keyboard does not reach {selector}");
     }
 
+    /// Types into a field in place of what it holds. A file's field takes a path.
+    pub fn fill(&self, selector: &str, text: &str) {
+        let field = self.element(selector);
+        self.send(&format!("{field}/clear"), &json!({}));
+        self.send(&format!("{field}/value"), &json!({"text": text}));
+    }
+
+    pub fn click(&self, selector: &str) {
+        self.send(&format!("{}/click", self.element(selector)), &json!({}));
+    }
+
+    /// Clicks a link or a form's button, and waits for the page that it leads to.
+    pub fn follow(&self, selector: &str) {
+        self.element(selector);
+        self.evaluate("document.isOld = true");
+        self.click(selector);
+        self.wait_for("!document.isOld");
+    }
+
+    /// Its path in the WebDriver session.
+    fn element(&self, selector: &str) -> String {
+        let found = self.wait_for(&format!("document.querySelector({})", json!(selector)));
+        format!(
+            "/element/{}",
+            found.as_object().unwrap().values().next().unwrap().as_str().unwrap()
+        )
+    }
+
+    /// All that the browser holds.
+    pub fn cookies(&self) -> Vec<Value> {
+        self.devtools("Storage.getCookies", &json!({}))["cookies"].as_array().unwrap().clone()
+    }
+
+    /// What axe-core finds serious or critical, in the scheme and at the width of the moment.
+    fn barriers(&self) -> Value {
+        let check = "axe.run({resultTypes: ['violations'], preload: false}).then(({violations}) => violations
+            .filter(({impact}) => ['serious', 'critical'].includes(impact))
+            .map(({id, nodes}) => `${id}: ${nodes[0].target}: ${nodes[0].failureSummary}`))";
+        self.evaluate(check)
+    }
+
     /// The driver's own script, which runs although the page's may not.
     pub fn evaluate(&self, expression: &str) -> Value {
         self.send("/execute/sync", &json!({"script": format!("return {expression}"), "args": []}))
@@ -152,10 +191,12 @@ impl Browser {
             .unwrap()
     }
 
-    /// Checks that the page fits a desktop and a phone, and saves how it looks to `target/screenshots`.
+    /// Checks that the page has no script, fits a desktop and a phone and passes axe-core. It saves how it looks to `target/screenshots`.
     pub fn check_layouts(&self, name: &str) {
         let folder = target_dir().join("screenshots");
         std::fs::create_dir_all(&folder).unwrap();
+        assert_eq!(self.evaluate("document.scripts.length"), 0, "{name}");
+        self.send("/execute/sync", &json!({"script": *AXE, "args": []}));
         let mut backgrounds = Vec::new();
         for (width, scheme) in [(360, "dark"), (360, "light"), (1280, "dark"), (1280, "light")] {
             self.screen(width, 800, scheme);
@@ -173,8 +214,11 @@ impl Browser {
             self.wait_for(
                 "[...document.images].every(image => image.complete || !image.offsetParent)",
             );
-            let own_pictures_load = "[...document.querySelectorAll('img[src^=\"/\"]')].every(image => image.naturalWidth > 0)";
+            let own_pictures_load = "[...document.querySelectorAll('img[src^=\"/\"]:not(.thumb img)')].every(image => image.naturalWidth > 0)";
             assert_eq!(self.evaluate(own_pictures_load), true, "{name}");
+            if matches!((width, scheme), (360, "dark") | (1280, "light")) {
+                assert_eq!(self.barriers(), json!([]), "{name}, {scheme}");
+            }
             backgrounds.push(self.evaluate("getComputedStyle(document.body).backgroundColor"));
             std::fs::write(folder.join(format!("{name}-{width}-{scheme}.png")), self.picture())
                 .unwrap();

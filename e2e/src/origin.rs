@@ -51,6 +51,13 @@ impl Reply {
         }
     }
 
+    /// The start of a GIF, which is all that the service looks at.
+    pub fn gif(width: u16, height: u16) -> Self {
+        Self::status(200).body(
+            [b"GIF89a".as_slice(), &width.to_le_bytes(), &height.to_le_bytes(), &[0; 20]].concat(),
+        )
+    }
+
     pub fn redirect(location: &str) -> Self {
         Self::status(302).header("location", location)
     }

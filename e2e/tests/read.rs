@@ -169,7 +169,12 @@ fn only_the_loopback_address_that_was_typed_is_read() {
     );
     let record = read(&origin, "localhost:3000");
     assert_eq!(record["title"], "Draft");
-    assert!(record["sitely"]["problems"][0].as_str().unwrap().contains("private or local"));
+    assert!(
+        record["sitely"]["pictures"][0]["unreachable"]
+            .as_str()
+            .unwrap()
+            .contains("private or local")
+    );
     assert!(origin.visits("http://localhost:3001").is_empty());
     assert!(sitely(&origin, &["read", "http://wiki.internal/"]).2.contains("private or local"));
 }

@@ -17,6 +17,7 @@ macro_rules! routes {
             $how:ident $($status:literal)|+ $answer:ty $(, ahead $ahead:path)?;
         )*}
         others $others:tt
+        pages $pages:tt
     ) => {{
         let mut builder = Builder::default();
         $(

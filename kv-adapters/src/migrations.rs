@@ -14,6 +14,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/0008_jobs.sql"),
     include_str!("../migrations/0009_watches.sql"),
     include_str!("../migrations/0010_bindings.sql"),
+    include_str!("../migrations/0011_streaks.sql"),
 ];
 
 /// Brings the database up to date. Any number of callers may race.

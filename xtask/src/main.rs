@@ -2,6 +2,7 @@
 
 mod tasks {
     pub(crate) mod dev;
+    pub(crate) mod providers;
     pub(crate) mod schemas;
     pub(crate) mod test;
 }
@@ -34,6 +35,8 @@ enum Task {
     },
     /// Generates the base schemas from schema.org's vocabulary
     Schemas,
+    /// Generates the table of oEmbed providers from the public list
+    Providers,
     /// Trains the model that chooses a page's main content. `-- --help` has its options
     Learn {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
@@ -53,6 +56,7 @@ fn main() -> ExitCode {
         Task::Bench { json } => run_outside_ci("bench", json.then_some("--json")),
         Task::Soak { filter } => run_outside_ci("soak", filter.as_deref()),
         Task::Schemas => tasks::schemas::run(),
+        Task::Providers => tasks::providers::run(),
         Task::Learn { arguments } => run_to_stdout(
             command("cargo")
                 .args(["run", "--release", "--package", "sitely-learn", "--"])

@@ -262,7 +262,7 @@ impl Deployment {
             let end = &log[log.floor_char_boundary(log.len().saturating_sub(500))..];
             panic!("{method} {path:.200}: {error}\n…{end}")
         });
-        let is_file = ["markdown", "csv", "ndjson", "atom"]
+        let is_file = ["markdown", "csv", "ndjson", "atom", "image/"]
             .iter()
             .any(|own| answer.header("content-type").contains(own));
         if self.checks_answers && !is_file {

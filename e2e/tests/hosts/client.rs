@@ -213,7 +213,7 @@ fn it_works_from_another_origin(project: &Project) {
         "http://app.test/",
         Reply::html(format!("<body><script type=module>{script}</script>")),
     );
-    let browser = Browser::with_scripts(&service.origin);
+    let browser = Browser::start(&service.origin);
     browser.open("http://app.test/");
     assert_eq!(browser.text("body"), "Kettle 24");
 }

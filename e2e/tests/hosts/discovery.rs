@@ -49,12 +49,10 @@ fn describes_one_site(service: &Deployment) {
 }
 
 fn finds_sites_by_schema(service: &Deployment) {
-    assert!(
-        service.get("/v1/schemas").json["schemas"]
-            .as_array()
-            .unwrap()
-            .contains(&json!({"name": "Product", "sites": ["*.lab.test"]}))
-    );
+    let schemas = service.get("/v1/schemas").json["schemas"].take();
+    let products =
+        schemas.as_array().unwrap().iter().find(|schema| schema["name"] == "Product").unwrap();
+    assert!(products["sites"].as_array().unwrap().contains(&json!("*.lab.test")), "{products}");
     let sites = json!({"sites": [{"domain": "en.wikipedia.org", "name": "Wikipedia", "resource": "article"}]});
     assert_eq!(service.get("/v1/schemas/Article/sites").json, sites);
     assert_eq!(service.get("/v1/schemas/Nothing/sites").json, json!({"sites": []}));

@@ -37,7 +37,13 @@ fn access_is_by_address_or_by_key(host: Host) {
     let refused = claiming(5);
     refused.assert_error(429, "rate_limited", "RATE_LIMIT_PER_IP_PER_MINUTE");
     assert!(refused.header("retry-after").parse::<u32>().unwrap() <= 20);
-    assert!(service.visit("/c/sites").text().contains("limit of 3 requests"));
+    assert_eq!(service.visit("/c/sites").status, 200, "views have a budget of their own");
+    assert!(
+        service
+            .send("POST", "/c/sites/add", &[], "url=a.test")
+            .text()
+            .contains("limit of 3 requests")
+    );
     assert_eq!(
         [service.get(path).status, service.visit("/").status, service.visit("/healthz").status],
         [200; 3]

@@ -8,7 +8,6 @@ mod bill;
 mod caching;
 mod client;
 mod content;
-mod directory;
 mod discovery;
 mod drift;
 mod extracting;
@@ -27,6 +26,7 @@ mod packages;
 mod pages;
 mod platforms;
 mod politeness;
+mod previews;
 mod processes;
 mod races;
 mod real_documents;
@@ -66,9 +66,14 @@ const SHARED: &[(&str, Shared)] = &[
     ("mcp", mcp::TESTS),
     ("outages", outages::TESTS),
     ("packages", packages::TESTS),
-    ("browser", directory::IN_CHROMIUM),
-    ("pages", pages::TESTS),
-    ("browser", pages::IN_CHROMIUM),
+    ("pages", pages::links::TESTS),
+    ("pages", pages::sessions::TESTS),
+    ("browser", pages::account::IN_CHROMIUM),
+    ("browser", pages::directory::IN_CHROMIUM),
+    ("browser", pages::faults::IN_CHROMIUM),
+    ("browser", pages::links::IN_CHROMIUM),
+    ("browser", pages::sessions::IN_CHROMIUM),
+    ("previews", previews::TESTS),
     ("platforms", platforms::TESTS),
     ("races", races::TESTS),
     ("records", records::TESTS),
@@ -90,6 +95,7 @@ const SEPARATE: &[(&str, Separate)] = &[
     ("secrets", secrets::TESTS),
     ("gateways", gateways::TESTS),
     ("browser", gateways::IN_CHROMIUM),
+    ("browser", pages::welcome::IN_CHROMIUM),
     ("drift", drift::TESTS),
     ("index", index::TESTS),
     ("sitemaps", sitemaps::TESTS),

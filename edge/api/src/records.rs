@@ -63,3 +63,82 @@ pub struct RecordUrl {
     #[schemars(with = "Option<bool>")]
     pub list: Option<String>,
 }
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct RecordQuery {
+    /// A page's URL. Without a scheme it is https.
+    #[serde(default)]
+    #[schemars(!default)]
+    pub url: String,
+    /// Lets a record that is read with a key be listed to people without one.
+    #[schemars(with = "Option<bool>")]
+    pub list: Option<String>,
+    /// The only optional keys wanted, such as `image,sitely.icon`.
+    pub fields: Option<String>,
+    /// Adds `sitely.proxied`.
+    #[schemars(with = "Option<bool>")]
+    pub proxy: Option<String>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct RecordToRead {
+    #[serde(flatten)]
+    pub page: PageToRead,
+    /// The only optional keys wanted, such as `image` and `sitely.icon`.
+    pub fields: Option<Vec<String>>,
+    /// Adds `sitely.proxied`.
+    pub proxy: Option<bool>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RecordBatch {
+    pub urls: Vec<String>,
+    /// The only optional keys wanted, such as `image` and `sitely.icon`.
+    pub fields: Option<Vec<String>>,
+    /// Adds `sitely.proxied`.
+    pub proxy: Option<bool>,
+    /// Lets the records be listed to people without a key.
+    pub list: Option<bool>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct RecordResults {
+    /// One for each URL, in order.
+    pub results: Vec<RecordResult>,
+}
+
+/// It has either `record` or `error`.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct RecordResult {
+    /// As it was given.
+    pub url: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<Record>")]
+    pub record: Option<Box<RawValue>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<ErrorBody>,
+}
+
+/// Signed addresses of a record's pictures, at the picture proxy.
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Proxied {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub image: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub icon: Option<String>,
+    pub expires_at: Time,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct PictureQuery {
+    /// The picture's URL.
+    #[serde(default)]
+    #[schemars(!default)]
+    pub url: String,
+    /// A cached copy will do only if it was fetched after this time, in milliseconds since 1970.
+    #[schemars(with = "Option<u64>")]
+    pub read_after: Option<String>,
+}

@@ -45,7 +45,7 @@ pub use guard::{AllowedHosts, public_addresses};
 pub use request::{FetchRequest, Pace, Validators};
 pub use requester::Requester;
 pub use response::Fetched;
-pub use robots::{RobotsRules, robots_key};
+pub use robots::{RobotsRules, product_token, robots_key};
 pub use settings::{FetchSettings, Via};
 pub use signal::ContentSignal;
 pub use site_file::SiteFile;

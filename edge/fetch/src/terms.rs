@@ -44,6 +44,9 @@ pub struct Terms<'t> {
     /// Whether a job is trying the URL again. That it fails again says nothing new of its host.
     #[doc(hidden)]
     pub is_retry: bool,
+    /// Whether its caller may just have changed robots.txt, so that a refusal by a copy over a minute old is checked.
+    #[doc(hidden)]
+    pub doubts_robots: bool,
     /// Looks on while the page itself is fetched.
     #[doc(hidden)]
     pub tap: Option<&'t dyn Tap>,

@@ -66,6 +66,12 @@ fn has_hole(url: &Url, base: &Url) -> bool {
         || PLACEHOLDERS.iter().any(|mark| text.contains(mark) && !own.contains(mark))
 }
 
+/// The host of an address that only its author's own machine or network can reach.
+pub(crate) fn local_host(reference: &str) -> Option<String> {
+    let url = Url::parse(reference.trim()).ok().filter(is_web)?;
+    (is_local(&url) || is_on_test_domain(&url)).then(|| url.authority().to_owned())
+}
+
 fn is_local(url: &Url) -> bool {
     match url.host() {
         Some(Host::Domain(name)) => name

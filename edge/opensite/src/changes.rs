@@ -16,6 +16,12 @@ pub struct Changes {
     pub since: Timestamp,
     /// The record's keys that differ, and then the card tags.
     pub keys: Vec<Change>,
+    /// The pictures whose files differ, by address, and then the apps whose cards do, by name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cards: Vec<Change>,
+    /// The findings that have gone, and then those that have come, by code.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub advice: Vec<Change>,
 }
 
 /// One value that differs. A long one is cut.
@@ -31,25 +37,28 @@ pub struct Change {
 }
 
 impl Changes {
-    pub(crate) fn between(
-        since: Timestamp,
-        before: &[(String, String)],
-        after: &[(String, String)],
-    ) -> Self {
-        let find = |values: &'_ [(String, String)], key: &str| {
-            values.iter().find(|(own, _)| own == key).map(|(_, value)| value.clone())
-        };
-        let removed = before.iter().filter(|(key, _)| find(after, key).is_none());
-        let keys = after.iter().chain(removed).filter_map(|(key, _)| {
-            let (before, after) = (find(before, key), find(after, key));
-            (before != after).then(|| Change {
-                key: cut(key),
-                before: before.as_deref().map(cut),
-                after: after.as_deref().map(cut),
-            })
-        });
-        Self { since, keys: keys.take(MAX_CHANGES).collect() }
+    /// Whether nothing differs.
+    pub fn is_empty(&self) -> bool {
+        self.keys.is_empty() && self.cards.is_empty() && self.advice.is_empty()
     }
+}
+
+impl Change {
+    pub(crate) fn new(key: &str, before: Option<&str>, after: Option<&str>) -> Self {
+        Self { key: cut(key), before: before.map(cut), after: after.map(cut) }
+    }
+}
+
+pub(crate) fn differences(before: &[(String, String)], after: &[(String, String)]) -> Vec<Change> {
+    fn find<'v>(values: &'v [(String, String)], key: &str) -> Option<&'v str> {
+        values.iter().find(|(own, _)| own == key).map(|(_, value)| value.as_str())
+    }
+    let removed = before.iter().filter(|(key, _)| find(after, key).is_none());
+    let changes = after.iter().chain(removed).filter_map(|(key, _)| {
+        let (before, after) = (find(before, key), find(after, key));
+        (before != after).then(|| Change::new(key, before, after))
+    });
+    changes.take(MAX_CHANGES).collect()
 }
 
 fn cut(text: &str) -> String {

@@ -11,24 +11,51 @@ use url::Url;
 use crate::address::web_url;
 use crate::read::{date, language_tag};
 use crate::record::{MAX_FEEDS, MAX_KEYWORD_BYTES, MAX_KEYWORDS, VERSION};
+use crate::tag::is_any_of;
 use crate::text::{is_web, tidy};
 use crate::{Author, Image, Record, Source, Status, Visit};
 
 /// A site's `/.well-known/opensite.json`.
 #[derive(Debug, Clone, Deserialize)]
+#[serde(try_from = "Value")]
 pub struct Descriptor {
     site: DescribedSite,
-    #[serde(default)]
     index: IndexWishes,
+    refuses: bool,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+/// A refusal counts however little else the file has, and however it is spelled.
+impl TryFrom<Value> for Descriptor {
+    type Error = serde_json::Error;
+
+    fn try_from(json: Value) -> Result<Self, Self::Error> {
+        let says_no = |value: &Value| {
+            let word = value.as_str().map(str::trim).unwrap_or_default();
+            *value == false || *value == 0 || is_any_of(word, &["false", "no", "0"])
+        };
+        let refuses =
+            [&json["index"]["allow"], &json["index"], &json["allow"]].into_iter().any(says_no);
+        let site = match DescribedSite::deserialize(&json["site"]) {
+            Err(_) if refuses => DescribedSite::default(),
+            site => site?,
+        };
+        Ok(Self {
+            site,
+            index: IndexWishes::deserialize(&json["index"]).unwrap_or_default(),
+            refuses,
+        })
+    }
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
 struct DescribedSite {
     name: String,
     #[serde(default, deserialize_with = "lenient")]
     description: Option<String>,
     #[serde(default, deserialize_with = "lenient")]
     image: Option<String>,
+    #[serde(default, deserialize_with = "lenient")]
+    icon: Option<String>,
     #[serde(default, deserialize_with = "lenient")]
     language: Option<String>,
     #[serde(default, deserialize_with = "lenient")]
@@ -37,14 +64,13 @@ struct DescribedSite {
 
 #[derive(Debug, Clone, Default, Deserialize)]
 struct IndexWishes {
-    allow: Option<bool>,
     #[serde(default, deserialize_with = "lenient")]
     refresh: Option<u64>,
     #[serde(default, deserialize_with = "lenient")]
     records: Option<String>,
 }
 
-/// One key of the wrong type must not void the rest, least of all `allow`.
+/// One key of the wrong type must not void the rest.
 fn lenient<'de, T: Deserialize<'de> + Default, D: Deserializer<'de>>(
     json: D,
 ) -> Result<T, D::Error> {
@@ -59,7 +85,7 @@ impl Descriptor {
 
     /// Whether the site lets itself be read.
     pub fn allows_reading(&self) -> bool {
-        self.index.allow != Some(false)
+        !self.refuses
     }
 
     /// How long the site's records are fresh.
@@ -99,6 +125,10 @@ impl Record {
         if self.image.is_none() {
             let url = site.image.as_deref().and_then(|url| web_url(self.final_url(), url));
             self.image = self.credit("image", url.map(Image::from).zip(source));
+        }
+        if self.sitely.icon.is_none() {
+            let url = site.icon.as_deref().and_then(|url| web_url(self.final_url(), url));
+            self.sitely.icon = self.credit("icon", url.map(Image::from).zip(source));
         }
         if self.language.is_none() {
             self.language = self

@@ -15,9 +15,11 @@
 mod address;
 mod cards;
 mod changes;
+mod conclusion;
 mod descriptor;
 mod display;
 mod finding;
+mod media;
 mod oembed;
 mod picture;
 mod read;
@@ -31,6 +33,7 @@ pub use cards::{Card, Layout, Preview};
 pub use changes::{Change, Changes};
 pub use descriptor::Descriptor;
 pub use finding::{Finding, Level};
+pub use media::{Media, Player};
 pub use picture::{Image, Picture};
 #[doc(hidden)]
 pub use read::Declaration;

@@ -70,6 +70,21 @@ impl Picture {
         Self { url, unreachable: None, format: format.map(str::to_owned), size, bytes }
     }
 
+    /// Its media type, if its bytes are those of a raster format, which can hold no script.
+    pub fn raster_type(&self) -> Option<&'static str> {
+        Some(match self.size.and(self.format.as_deref())? {
+            "png" => "image/png",
+            "jpeg" => "image/jpeg",
+            "gif" => "image/gif",
+            "webp" => "image/webp",
+            "avif" => "image/avif",
+            "heic" => "image/heic",
+            "bmp" => "image/bmp",
+            "ico" => "image/x-icon",
+            _ => return None,
+        })
+    }
+
     /// A picture that its site refused, or does not have.
     pub fn unreachable(url: Url, reason: impl Into<String>) -> Self {
         Self { url, unreachable: Some(reason.into()), format: None, size: None, bytes: None }

@@ -11,7 +11,7 @@ use url::Url;
 
 use crate::Image;
 use crate::address::web_url;
-use crate::text::tidy;
+use crate::text::{pixels, tidy};
 
 const LISTED: [&str; 7] = ["meta", "link", "script", "title", "base", "html", "noscript"];
 /// Of each name.
@@ -202,23 +202,28 @@ impl<'t> Tags<'t> {
         web_url(&self.base, reference)
     }
 
+    /// The metas whose keys start with `key`, each with the rest of its key.
+    pub(crate) fn under(&self, key: &str) -> impl Iterator<Item = (&'t str, &'t str)> {
+        self.all.iter().filter(|tag| tag.kind == TagKind::Meta).filter_map(move |tag| {
+            let (start, rest) = tag.key.split_at_checked(key.len())?;
+            start.eq_ignore_ascii_case(key).then_some((rest, tag.value.as_str()))
+        })
+    }
+
     /// The first usable image under `key`, such as `og:image`. A size or an alt text belongs to the
     /// nearest image above it, or else to the first.
     pub(crate) fn image(&self, key: &str) -> Option<Image> {
         let mut images = vec![ImageTags::default()];
-        for tag in self.all.iter().filter(|tag| tag.kind == TagKind::Meta) {
-            let own_key = tag.key.to_ascii_lowercase();
-            let Some(part) = own_key.strip_prefix(key) else { continue };
+        for (part, value) in self.under(key) {
             if part.is_empty() && images.last().is_some_and(|image| !image.urls.is_empty()) {
                 images.push(ImageTags::default());
             }
             let image = images.last_mut()?;
-            let pixels = || tag.value.trim().trim_end_matches("px").parse().ok().filter(|n| *n > 0);
-            match part {
-                "" | ":url" | ":secure_url" | ":src" => image.urls.push(&tag.value),
-                ":width" => image.width = image.width.or_else(pixels),
-                ":height" => image.height = image.height.or_else(pixels),
-                ":alt" => image.alt = image.alt.or(Some(&tag.value)),
+            match part.to_ascii_lowercase().as_str() {
+                "" | ":url" | ":secure_url" | ":src" => image.urls.push(value),
+                ":width" => image.width = image.width.or(pixels(value)),
+                ":height" => image.height = image.height.or(pixels(value)),
+                ":alt" => image.alt = image.alt.or(Some(value)),
                 _ => {}
             }
         }
@@ -228,6 +233,7 @@ impl<'t> Tags<'t> {
         })
     }
 
+    /// An SVG counts only if there is no other, since apps and the picture proxy refuse it.
     pub(crate) fn largest_icon(&self) -> Option<Image> {
         let icons = self.all.iter().filter(|tag| tag.is_icon()).filter_map(|tag| {
             let sizes = tag.sizes.as_deref().unwrap_or_default().split_whitespace();
@@ -238,7 +244,9 @@ impl<'t> Tags<'t> {
             let (width, height) = size.filter(|size| size.0.min(size.1) > 0).max().unzip();
             // Where none is stated, these are the customary sizes.
             let rank = width.unwrap_or(if tag.is("rel=icon") { 16 } else { 180 });
-            Some((rank, Image { width, height, ..self.url(&tag.value)?.into() }))
+            let url = self.url(&tag.value)?;
+            let is_svg = tag.has_type(&["image/svg+xml"]) || url.path().ends_with(".svg");
+            Some(((!is_svg, rank), Image { width, height, ..url.into() }))
         });
         icons.rev().max_by_key(|(rank, _)| *rank).map(|(_, icon)| icon)
     }

@@ -1,5 +1,7 @@
 //! Text and addresses, as a record holds them.
 
+use percent_encoding::percent_decode_str;
+use serde_json::Value;
 use url::Url;
 
 const MAX_TEXT_BYTES: usize = 4096;
@@ -33,7 +35,17 @@ pub(crate) fn same_site(one: &Url, other: &Url) -> bool {
     domain(one) == domain(other) && one.port() == other.port()
 }
 
-/// Whether they differ in no more than a trailing slash.
+/// Whether they differ in no more than a trailing slash, and in how they are escaped.
 pub(crate) fn same_path(one: &Url, other: &Url) -> bool {
-    one.path().trim_end_matches('/') == other.path().trim_end_matches('/')
+    let [one, other] = [one, other].map(|url| percent_decode_str(url.path().trim_end_matches('/')));
+    one.eq(other)
+}
+
+pub(crate) fn pixels(text: &str) -> Option<u32> {
+    text.trim().trim_end_matches("px").parse().ok().filter(|&pixels| pixels > 0)
+}
+
+pub(crate) fn json_pixels(size: &Value) -> Option<u32> {
+    let number = || size.as_u64()?.try_into().ok().filter(|&pixels| pixels > 0);
+    size.as_str().map_or_else(number, pixels)
 }

@@ -245,8 +245,7 @@ impl Service {
     /// Reads any URL now, and stores nothing. A page that is blocked or gone has a record too.
     #[doc(hidden)]
     pub async fn read(&self, host: &Host, url: &Url) -> Result<Record, Failure> {
-        self.fetching(host, async |cx| Ok(LiveReader::new(cx).read(url, None, false).await?.record))
-            .await
+        self.fetching(host, async |cx| Ok(LiveReader::new(cx).read(url, None).await?.record)).await
     }
 
     /// Takes secrets from `lookup`, and sends each wherever its package says. It is for a person's own command.

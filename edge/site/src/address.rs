@@ -30,18 +30,16 @@ pub struct UrlError {
 pub fn parse_url(text: &str) -> Result<Url, UrlError> {
     let fail = |reason: &str| UrlError { url: quoted(text), reason: reason.to_owned() };
     let too_long = || fail(&format!("it is longer than the limit of {MAX_URL_BYTES} bytes"));
-    // As mail and chat programs wrap it.
-    let unwrapped = [('<', '>'), ('"', '"'), ('\'', '\''), ('“', '”')]
-        .into_iter()
-        .find_map(|(open, close)| text.trim().strip_prefix(open)?.strip_suffix(close));
-    let text = unwrapped.unwrap_or(text).trim();
+    let text = &*as_meant(text);
     if text.len() > MAX_URL_BYTES {
         return Err(too_long());
     }
     // `example.com:8080/` parses, with `example.com` for a scheme.
     let bare = text.trim_start_matches("//");
-    let starts_with_host =
-        bare.split(['/', ':', '?', '#']).next().is_some_and(|first| first.contains('.'));
+    let starts_with_host = bare
+        .split(['/', ':', '?', '#'])
+        .next()
+        .is_some_and(|first| first.contains('.') || first == "localhost");
     let parsed =
         if starts_with_host { Url::parse(&format!("https://{bare}")) } else { Url::parse(text) };
     let mut url = parsed.map_err(|error| match error {
@@ -62,12 +60,31 @@ pub fn parse_url(text: &str) -> Result<Url, UrlError> {
     {
         url.set_host(Some(&host)).map_err(|error| fail(&error.to_string()))?;
     }
-    url.set_fragment(None);
     url.set_path(&uniform_escapes(url.path()));
     retain_query(&mut url, |name| {
         !name.starts_with("utm_") && !TRACKING_PARAMETERS.contains(&name)
     });
     if url.as_str().len() > MAX_URL_BYTES { Err(too_long()) } else { Ok(url) }
+}
+
+/// Without what comes along when a URL is copied from a mail or a chat: its wrapping, spaces, and marks that cannot be seen.
+fn as_meant(pasted: &str) -> String {
+    let is_mark = |c: char| matches!(c, '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}');
+    // Within a path, joiners are part of Persian words and of emoji.
+    let is_blank = |c: char| c.is_whitespace() || matches!(c, '\u{200c}' | '\u{200d}');
+    let seen = pasted.replace(is_mark, "");
+    let text = seen.trim_matches(is_blank);
+    let unwrapped = [('<', '>'), ('"', '"'), ('\'', '\''), ('“', '”')]
+        .into_iter()
+        .find_map(|(open, close)| text.strip_prefix(open)?.strip_suffix(close));
+    let text =
+        unwrapped.unwrap_or(text).split('#').next().unwrap_or_default().trim_matches(is_blank);
+    match text.split_once("://") {
+        Some((scheme, rest)) if !scheme.contains(['/', '?']) => {
+            format!("{}://{}", scheme.trim_end(), rest.trim_start())
+        }
+        _ => text.to_owned(),
+    }
 }
 
 /// Keeps the query parameters that `keep` names, spelled as they were.

@@ -139,8 +139,8 @@ pub fn limits_and_patterns_bound_a_crawl(service: &Deployment) {
     assert_eq!(crawl("limited.test", json!({"limit": 3})), " about docs/");
     assert_eq!(
         service.origin.visits("https://limited.test").len(),
-        3 + 2,
-        "and robots.txt and the descriptor"
+        3 + 3,
+        "and robots.txt, the descriptor and the favicon"
     );
     assert_eq!(
         crawl("shallow.test", json!({"depth": 1, "sitemap": false, "exclude": ["/cal", "*o*"]})),

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde_json::{Value, json};
 
 use super::schemas::{Schemas, reference};
-use crate::{Access, ErrorAnswer, ErrorBody};
+use crate::{Access, ErrorAnswer, ErrorBody, Proxied};
 
 /// Gathers operations, and the schemas that they refer to.
 pub struct Builder {
@@ -47,9 +47,15 @@ impl Builder {
 
     pub fn finish(mut self, version: &str) -> Value {
         let error = self.schemas.of_answer::<ErrorAnswer>();
+        let proxied = self.schemas.of_answer::<Proxied>();
         let mut schemas = Value::from(self.schemas.into_definitions());
-        // The service adds this key to a stored record's JSON.
-        schemas["RecordDetails"]["properties"]["stale"] = reference(&ErrorBody::schema_name());
+        // The service adds these keys to a stored record's JSON, and `fields` can take away any.
+        let details = &mut schemas["RecordDetails"];
+        details["properties"]["stale"] = reference(&ErrorBody::schema_name());
+        details["properties"]["proxied"] = proxied;
+        details.as_object_mut().map(|keys| keys.shift_remove("required"));
+        self.paths["/v1/picture"]["get"]["responses"]["200"] =
+            json!({"description": "The picture's own bytes, under their media type"});
         json!({
             "openapi": "3.1.0",
             "info": {

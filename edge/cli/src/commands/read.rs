@@ -87,7 +87,13 @@ fn report(preview: &Preview) -> Result<String> {
         };
         let level = format!("{:?}", finding.level).to_lowercase();
         writeln!(report, "\n{level} ({apps}): {}", finding.message)?;
-        finding.fix.iter().try_for_each(|fix| writeln!(report, "    {fix}"))?;
+    }
+    if let Some(tags) = &preview.tags {
+        writeln!(
+            report,
+            "\nPut these at the top of the head, in place of the tags of the same names:\n"
+        )?;
+        tags.lines().try_for_each(|tag| writeln!(report, "    {tag}"))?;
     }
     write!(report, "\nNo app has cached {}", preview.fresh_url)?;
     // A page's text must not drive the terminal.

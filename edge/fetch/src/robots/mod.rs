@@ -2,14 +2,17 @@
 
 mod rules;
 
+use std::cell::Cell;
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use futures_util::future::LocalBoxFuture;
 use http::{HeaderMap, HeaderValue, header};
+use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 use url::Url;
 
-pub use self::rules::RobotsRules;
+pub use self::rules::{RobotsRules, product_token};
 use crate::{
     ContentSignal, Failure, FailureKind, FetchPurpose, FetchRequest, Fetched, Fetcher, SiteFile,
     Terms,
@@ -17,6 +20,9 @@ use crate::{
 
 const FRESH_FOR: Duration = Duration::from_secs(24 * 3600);
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
+const DOUBTED_AFTER: Duration = Duration::from_secs(60);
+/// What a proxy answers in place of an origin that it cannot reach.
+const ORIGIN_IS_DOWN: [RangeInclusive<u16>; 3] = [502..=502, 504..=504, 520..=530];
 
 /// The part of a refusal's body in which a challenge would show.
 const CHALLENGE_BYTES: usize = 16 << 10;
@@ -44,7 +50,7 @@ impl Fetcher<'_> {
         terms: Terms<'_>,
         request: &FetchRequest<'_>,
     ) -> Result<Vec<Url>, Failure> {
-        let text = self.robots_text(request.url, request, terms).await?;
+        let text = self.robots_text(request.url, request, terms, None).await?;
         Ok(rules::sitemaps(&text))
     }
 
@@ -56,8 +62,13 @@ impl Fetcher<'_> {
         terms: Terms<'r>,
     ) -> LocalBoxFuture<'r, Result<(Option<Duration>, ContentSignal), Failure>> {
         Box::pin(async move {
-            let text = self.robots_text(url, page, terms).await?;
-            let rules = RobotsRules::new(&text, self.user_agent.to_str().unwrap_or_default());
+            let agent = self.user_agent.to_str().unwrap_or_default();
+            let mut text = self.robots_text(url, page, terms, None).await?;
+            if terms.doubts_robots && !RobotsRules::new(&text, agent).allows(url) {
+                let lately = self.platform.runtime.now().checked_sub(DOUBTED_AFTER).ok();
+                text = self.robots_text(url, page, terms, lately).await?;
+            }
+            let rules = RobotsRules::new(&text, agent);
             if !rules.allows(url) {
                 let message = format_args!(
                     "the robots.txt of {} disallows {:.200}",
@@ -75,6 +86,7 @@ impl Fetcher<'_> {
         page_url: &Url,
         page: &FetchRequest<'_>,
         terms: Terms<'_>,
+        newer_than: Option<Timestamp>,
     ) -> Result<String, Failure> {
         let url = robots_url(page_url);
         let file = SiteFile {
@@ -83,7 +95,7 @@ impl Fetcher<'_> {
             lane: terms.lane.map(|lane| lane(&url).name).unwrap_or_default(),
             fresh_for: FRESH_FOR,
             kept_for: KEPT_FOR,
-            newer_than: None,
+            newer_than,
         };
         let party = terms.requester.map(|requester| requester.party.clone()).unwrap_or_default();
         let fetch = Box::pin(self.fetch_robots(&url, page, terms));
@@ -115,13 +127,25 @@ impl Fetcher<'_> {
             answerable: None,
             ..terms.with_purpose(FetchPurpose::Robots)
         };
-        match self.attempt(&request, terms, &read_text).await {
+        let has_answered = Cell::new(false);
+        let read = async |fetched: Fetched| {
+            has_answered
+                .set(!ORIGIN_IS_DOWN.iter().any(|range| range.contains(&fetched.status.as_u16())));
+            read_text(fetched).await
+        };
+        match self.attempt(&request, terms, &read).await {
             Err(failure) if failure.kind == FailureKind::TooManyRedirects => {
                 Ok(Some(String::new()))
             }
             Err(failure) if is_unreachable(&failure) => {
-                let message =
-                    format!("robots.txt cannot be read, so nothing may be fetched yet: {failure}");
+                let message = if has_answered.get() || !failure.kind.is_transient() {
+                    format!("robots.txt cannot be read, so nothing may be fetched yet: {failure}")
+                } else {
+                    format!(
+                        "the site cannot be reached: {}",
+                        failure.message.replace("/robots.txt", "/")
+                    )
+                };
                 Err(Failure { kind: FailureKind::RobotsUnreachable, message, ..failure })
             }
             other => other,

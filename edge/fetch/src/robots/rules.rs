@@ -140,7 +140,8 @@ fn records(text: &str) -> impl Iterator<Item = (Key, &str)> {
 }
 
 /// `sitely` of `sitely/0.1 (+https://example.com)`.
-fn product_token(agent: &str) -> &str {
+#[doc(hidden)]
+pub fn product_token(agent: &str) -> &str {
     agent
         .split(|c: char| !c.is_alphanumeric() && !matches!(c, '-' | '_'))
         .next()

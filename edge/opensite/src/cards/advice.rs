@@ -1,16 +1,13 @@
 //! What is wrong with a page's cards, for whom, and the tag that mends it.
 
-use std::borrow::Cow;
-
-use super::consumers::{CONSUMERS, Limit, PageLimit};
-use super::view::{PictureFault, View};
+use super::consumers::{CONSUMERS, Large, Limit, PageLimit};
+use super::mended::{Mended, is_elsewhere};
+use super::view::{LARGE_SIZE, PictureFault, View};
 use crate::tag::Tags;
-use crate::text::{same_path, same_site};
-use crate::{Finding, Level, Record, Status, Tag};
+use crate::{Finding, Level, MAX_PAGE_BYTES, Record, Status};
 
 /// The HTML standard wants a page's charset declared within this many bytes.
 const CHARSET_BYTES: usize = 1024;
-const PICTURE_TAG: &str = r#"<meta property="og:image" content="https://…/card.png">"#;
 
 fn finding(
     level: Level,
@@ -21,7 +18,12 @@ fn finding(
     Finding { level, code, message: message.to_string(), apps: Vec::new(), fix }
 }
 
-pub(super) fn findings(record: &Record, tags: &Tags<'_>, views: &[View<'_>]) -> Vec<Finding> {
+pub(super) fn findings(
+    record: &Record,
+    tags: &Tags<'_>,
+    views: &[View<'_>],
+    mended: &Mended,
+) -> Vec<Finding> {
     let for_all = |finding: Finding| {
         let affected = CONSUMERS
             .iter()
@@ -45,13 +47,19 @@ pub(super) fn findings(record: &Record, tags: &Tags<'_>, views: &[View<'_>]) -> 
             None,
         ))];
     }
+    // What such a page seems to lack may well stand past the part that was read.
+    let is_unseen = record.sitely.truncated
+        && ["og:", "twitter:"].iter().all(|prefix| tags.under(prefix).next().is_none());
     let mut findings: Vec<Finding> = Vec::new();
     for view in views {
-        for found in [depth(view, record), title(view, record), picture(view, tags)]
-            .into_iter()
-            .flatten()
-            .chain(cuts(view))
-        {
+        let mut own = depth(view, record, mended);
+        own.extend(
+            [lacks(view, mended), picture(view, tags, mended)]
+                .into_iter()
+                .filter(|_| !is_unseen)
+                .flatten(),
+        );
+        for found in own.into_iter().chain(cuts(view)) {
             let known = findings
                 .iter()
                 .position(|known| known.message == found.message)
@@ -60,7 +68,22 @@ pub(super) fn findings(record: &Record, tags: &Tags<'_>, views: &[View<'_>]) -> 
             findings[known].apps.push(view.consumer.id);
         }
     }
-    findings.extend(of_the_page(record, tags).into_iter().map(for_all));
+    if is_unseen {
+        let message = format_args!(
+            "The page goes on past {} MiB with no card tag so far, and most apps stop sooner. Put the tags at the top of the head, before any script or style.",
+            MAX_PAGE_BYTES >> 20
+        );
+        findings.insert(
+            0,
+            for_all(finding(
+                Level::Error,
+                "tags_too_deep",
+                message,
+                mended.lines(|key| key.contains(':')),
+            )),
+        );
+    }
+    findings.extend(of_the_page(record, tags, mended).into_iter().map(for_all));
     if record.sitely.refreshed {
         let message = "The link leads here through a <meta> refresh, which iMessage does not follow. Use an HTTP redirect.";
         findings.push(Finding {
@@ -72,85 +95,125 @@ pub(super) fn findings(record: &Record, tags: &Tags<'_>, views: &[View<'_>]) -> 
     findings
 }
 
-fn depth(view: &View<'_>, record: &Record) -> Option<Finding> {
+fn depth(view: &View<'_>, record: &Record, mended: &Mended) -> Vec<Finding> {
     let consumer = view.consumer;
-    let wanted = [consumer.title, consumer.description, consumer.image]
+    let mut wanted: Vec<_> = [consumer.title, consumer.description, consumer.image]
         .into_iter()
-        .filter_map(|keys| view.wanted(keys));
-    let deepest = wanted.max_by_key(|tag| tag.offset)?;
-    let (key, at) = (&deepest.key, deepest.offset / 1000);
-    let (level, code, message) = match consumer.page {
-        PageLimit::Rumoured(limit) if deepest.offset >= limit => (
-            Level::Warning,
-            "tags_too_deep",
-            format!(
-                "{key} is {at} KB into the page, and only {} KB are said to be read. Move it to the top of the head.",
-                limit / 1000
-            ),
-        ),
-        _ if view.reaches(deepest) => return None,
-        PageLimit::Whole(limit) => {
-            let message = format!(
-                "The page has {} KB or more, and one over {} KB gets no card.",
-                record.sitely.bytes / 1000,
-                limit / 1000
-            );
-            return Some(finding(Level::Error, "page_too_large", message, None));
-        }
-        PageLimit::Head(_) if !deepest.in_head => {
-            (Level::Error, "tags_in_body", format!("{key} is outside the head. Move it in."))
-        }
-        PageLimit::Start(limit) | PageLimit::Head(limit) => (
-            Level::Error,
-            "tags_too_deep",
-            format!(
-                "{key} is {at} KB into the page, and only {} KB are read. Move it to the top of the head.",
-                limit / 1000
-            ),
-        ),
-        PageLimit::Unknown | PageLimit::Rumoured(_) => return None,
-    };
-    Some(finding(level, code, message, Some(written(deepest, &deepest.value))))
-}
-
-fn title(view: &View<'_>, record: &Record) -> Option<Finding> {
-    let title = if record.title.is_empty() { "…" } else { &record.title };
-    let message = "The page has no title in a tag that is read.";
-    view.wanted(view.consumer.title)
-        .is_none()
-        .then(|| finding(Level::Error, "title_missing", message, Some(meta("og:title", title))))
-}
-
-fn picture(view: &View<'_>, tags: &Tags<'_>) -> Option<Finding> {
-    let (keys, rules) = (view.consumer.image, &view.consumer.picture);
-    let wanted = view.wanted(keys);
-    let (code, message) = match view.picture().err()? {
-        // The app shows none, or `depth` has said why.
-        PictureFault::Missing
-            if keys.is_empty() || wanted.is_some_and(|tag| !view.reaches(tag)) =>
-        {
-            return None;
-        }
-        PictureFault::Missing => {
+        .filter_map(|keys| view.wanted(keys))
+        .collect();
+    let (level, limit, are_read) = match consumer.page {
+        PageLimit::Whole(limit) if record.sitely.bytes > limit => {
+            let (has, may) = (record.sitely.bytes / 1000, limit / 1000);
             let message =
-                "The page names no picture at an http or https address. 1200×630 suits every app.";
-            return Some(finding(
-                Level::Warning,
-                "image_missing",
-                message,
-                Some(PICTURE_TAG.to_owned()),
-            ));
+                format_args!("The page has {has} KB or more, and one over {may} KB gets no card.");
+            return vec![finding(Level::Error, "page_too_large", message, None)];
         }
-        PictureFault::Relative => {
-            let tag = view.taken(keys)?;
-            let message = format_args!("{} is a relative address.", tag.key);
-            return Some(finding(
-                Level::Error,
-                "image_relative",
-                message,
-                Some(written(tag, tags.url(&tag.value)?.as_str())),
-            ));
+        PageLimit::Unknown | PageLimit::Whole(_) => return Vec::new(),
+        PageLimit::Rumoured(limit) => (Level::Warning, limit, "are said to be read"),
+        PageLimit::Start(limit) | PageLimit::Head(limit) => (Level::Error, limit, "are read"),
+    };
+    wanted.retain(|tag| tag.offset >= limit || !view.reaches(tag));
+    let Some(first) = wanted.iter().min_by_key(|tag| tag.offset) else { return Vec::new() };
+    let keys = wanted.iter().map(|tag| tag.key.as_str()).collect::<Vec<_>>().join(", ");
+    let (is, it) = if wanted.len() == 1 { ("is", "it") } else { ("are", "them") };
+    let fix = mended.lines(|key| wanted.iter().any(|tag| tag.is(key)));
+    if matches!(consumer.page, PageLimit::Head(_)) && wanted.iter().all(|tag| !tag.in_head) {
+        return vec![finding(
+            level,
+            "tags_in_body",
+            format_args!("{keys} {is} outside the head. Move {it} in."),
+            fix,
+        )];
+    }
+    let (at, limit) = (first.offset / 1000, limit / 1000);
+    let message = format_args!(
+        "{keys} {is} {at} KB into the page, and only {limit} KB {are_read}. Move {it} to the top of the head."
+    );
+    vec![finding(level, "tags_too_deep", message, fix)]
+}
+
+fn lacks(view: &View<'_>, mended: &Mended) -> Vec<Finding> {
+    let consumer = view.consumer;
+    let needs = [
+        (
+            consumer.title,
+            Level::Error,
+            "title_missing",
+            "The page has no title in a tag that is read.",
+            "og:title",
+        ),
+        (
+            consumer.image,
+            Level::Warning,
+            "image_missing",
+            "The page names no picture at an http or https address. 1200×630 suits every app.",
+            "og:image",
+        ),
+        (
+            consumer.description,
+            Level::Warning,
+            "description_missing",
+            "The page has no description in a tag that is read.",
+            "og:description",
+        ),
+    ];
+    let has_picture =
+        view.judge(view.wanted(consumer.image)).err() != Some(vec![PictureFault::Missing]);
+    let is_lacking =
+        |keys, key| if key == "og:image" { !has_picture } else { view.wanted(keys).is_none() };
+    let lacking =
+        needs.into_iter().filter(|&(keys, .., key)| !keys.is_empty() && is_lacking(keys, key));
+    lacking
+        .map(|(_, level, code, message, key)| finding(level, code, message, mended.line(key)))
+        .collect()
+}
+
+/// A tag that stands too deep is judged too, since it will count once it has been moved.
+fn picture(view: &View<'_>, tags: &Tags<'_>, mended: &Mended) -> Vec<Finding> {
+    let Some(tag) = view.wanted(view.consumer.image) else { return Vec::new() };
+    let fix = || {
+        mended.line(if tag.key.to_ascii_lowercase().starts_with("og:") {
+            "og:image"
+        } else {
+            "twitter:image"
+        })
+    };
+    let mut findings = Vec::new();
+    match view.judge(Some(tag)) {
+        Ok(shown) if let Some((width, height)) = shown.size.filter(|_| shown.is_thumbnail()) => {
+            let message = format_args!(
+                "The picture is {width}×{height}, so it is drawn small or blurred. From {}×{} it fills the card, and 1200×630 suits every app.",
+                LARGE_SIZE.0, LARGE_SIZE.1
+            );
+            findings.push(finding(Level::Warning, "image_thumbnail", message, fix()));
         }
+        Ok(_) => {}
+        Err(faults) => {
+            let named = faults.into_iter().filter_map(|fault| of_picture(view, fault));
+            findings
+                .extend(named.map(|(code, message)| finding(Level::Error, code, message, fix())));
+        }
+    }
+    if matches!(view.consumer.large, Large::OnRequest(..)) && !view.is_asked_for_large() {
+        // A page that names another kind of card may mean it.
+        let level =
+            if tags.named("twitter:card").next().is_some() { Level::Note } else { Level::Warning };
+        let message =
+            "The picture is drawn as a thumbnail, since twitter:card is not summary_large_image.";
+        findings.push(finding(level, "card_small", message, mended.line("twitter:card")));
+    }
+    findings
+}
+
+/// Its code and its message, unless the page names no picture.
+pub(super) fn of_picture(view: &View<'_>, fault: PictureFault) -> Option<(&'static str, String)> {
+    let rules = &view.consumer.picture;
+    Some(match fault {
+        PictureFault::Missing => return None,
+        PictureFault::Relative => (
+            "image_relative",
+            format!("{} is a relative address.", view.wanted(view.consumer.image)?.key),
+        ),
         PictureFault::Unreachable(reason) => {
             ("image_unreachable", format!("The picture cannot be fetched: {reason}."))
         }
@@ -179,10 +242,10 @@ fn picture(view: &View<'_>, tags: &Tags<'_>) -> Option<Finding> {
                 rules.max_bytes? / 1000
             ),
         ),
-    };
-    Some(finding(Level::Error, code, message, Some(PICTURE_TAG.to_owned())))
+    })
 }
 
+/// Each app cuts at another length, so no one text mends these.
 fn cuts(view: &View<'_>) -> impl Iterator<Item = Finding> {
     let consumer = view.consumer;
     let texts = [
@@ -190,21 +253,20 @@ fn cuts(view: &View<'_>) -> impl Iterator<Item = Finding> {
         ("description", consumer.description, consumer.description_limit),
     ];
     texts.into_iter().filter_map(|(what, keys, limit)| {
-        let shown = limit?.cut(&view.text(keys)?)?;
+        limit?.cut(&view.text(keys)?)?;
         let length = match limit? {
             Limit::Chars(count) => format!("{count} characters"),
             Limit::Bytes(count) => format!("{count} bytes"),
         };
         let message = format_args!("The {what} will be cut at {length}.");
-        Some(finding(Level::Note, "text_cut", message, Some(written(view.taken(keys)?, &shown))))
+        Some(finding(Level::Note, "text_cut", message, None))
     })
 }
 
-fn of_the_page(record: &Record, tags: &Tags<'_>) -> Vec<Finding> {
+fn of_the_page(record: &Record, tags: &Tags<'_>, mended: &Mended) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut warn =
         |code, message: String, fix| findings.push(finding(Level::Warning, code, message, fix));
-    let here = record.final_url();
 
     if let Some(declared) = tags.image("og:image")
         && let Some((width, height)) =
@@ -212,25 +274,22 @@ fn of_the_page(record: &Record, tags: &Tags<'_>) -> Vec<Finding> {
         && (declared.width.is_some_and(|own| own != width)
             || declared.height.is_some_and(|own| own != height))
     {
-        let fix = meta("og:image:width", &width.to_string())
-            + &meta("og:image:height", &height.to_string());
         warn(
             "image_size_wrong",
             format!(
                 "The picture is {width}×{height}, which is not the size that the page declares."
             ),
-            Some(fix),
+            mended.lines(|key| key.starts_with("og:image:")),
         );
     }
     for key in ["rel=canonical", "og:url"] {
         if let Some(tag) = tags.named(key).next()
-            && let Some(url) =
-                tags.url(&tag.value).filter(|url| !(same_site(url, here) && same_path(url, here)))
+            && let Some(url) = tags.url(&tag.value).filter(|url| is_elsewhere(url, record))
         {
             warn(
                 "canonical_elsewhere",
                 format!("{key} points to {url}, whose card an app may show instead."),
-                Some(written(tag, here.as_str())),
+                mended.line(key),
             );
         }
     }
@@ -242,14 +301,14 @@ fn of_the_page(record: &Record, tags: &Tags<'_>) -> Vec<Finding> {
         "twitter:description",
         "description",
     ];
-    for tag in texts.into_iter().filter_map(|key| tags.named(key).next()) {
-        if let Cow::Owned(meant) = htmlize::unescape_attribute(&tag.value)
-            && meant != tag.value
+    for key in texts {
+        if let Some(tag) = tags.named(key).next()
+            && htmlize::unescape_attribute(&tag.value) != tag.value
         {
             warn(
                 "double_escaped",
                 format!("{} is escaped twice, so its entities will show.", tag.key),
-                Some(written(tag, &meant)),
+                mended.line(key),
             );
         }
     }
@@ -259,11 +318,7 @@ fn of_the_page(record: &Record, tags: &Tags<'_>) -> Vec<Finding> {
         })
     {
         let message = "The charset is declared late, so an app may garble the text. Put it first in the head.";
-        warn(
-            "charset_late",
-            message.to_owned(),
-            Some(format!(r#"<meta charset="{}">"#, htmlize::escape_attribute(&charset.value))),
-        );
+        warn("charset_late", message.to_owned(), mended.line("charset"));
     }
     let problems = record.sitely.problems.iter();
     findings.extend(problems.map(|problem| {
@@ -275,20 +330,4 @@ fn of_the_page(record: &Record, tags: &Tags<'_>) -> Vec<Finding> {
         )
     }));
     findings
-}
-
-/// The tag as HTML, with another value.
-fn written(tag: &Tag, value: &str) -> String {
-    match () {
-        () if tag.is("<title>") => format!("<title>{}</title>", htmlize::escape_text(value)),
-        () if tag.is("rel=canonical") => {
-            format!(r#"<link rel="canonical" href="{}">"#, htmlize::escape_attribute(value))
-        }
-        () => meta(&tag.key.to_ascii_lowercase(), value),
-    }
-}
-
-fn meta(key: &str, value: &str) -> String {
-    let attribute = if key.starts_with("og:") { "property" } else { "name" };
-    format!(r#"<meta {attribute}="{key}" content="{}">"#, htmlize::escape_attribute(value))
 }

@@ -2,6 +2,7 @@
 
 mod advice;
 mod consumers;
+mod mended;
 mod view;
 
 use schemars::JsonSchema;
@@ -9,6 +10,7 @@ use serde::Serialize;
 use url::Url;
 
 use self::consumers::{CONSUMERS, Large, Limit};
+use self::mended::Mended;
 use self::view::View;
 use crate::tag::Tags;
 use crate::text::{domain, tidy};
@@ -23,6 +25,8 @@ pub struct Preview {
     pub cards: Vec<Card>,
     /// The gravest first.
     pub advice: Vec<Finding>,
+    /// If the advice names a tag to mend: all the tags for the top of the head, in place of those of the same names.
+    pub tags: Option<String>,
     /// The same page, at an address that no app has cached a card for.
     pub fresh_url: Url,
 }
@@ -44,6 +48,9 @@ pub struct Card {
     pub description: Option<String>,
     /// The picture, if the app accepts it.
     pub image: Option<Url>,
+    /// Why it does not, if the page names one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub image_fault: Option<String>,
     /// The page's `og:site_name`.
     pub site_name: Option<String>,
     /// The domain of the link.
@@ -81,15 +88,18 @@ impl Record {
         fresh_url
             .query_pairs_mut()
             .append_pair("card", &format!("{:x}", self.fetched_at.as_second()));
+        let mended = Mended::of(self, &tags, &views);
+        let advice = advice::findings(self, &tags, &views, &mended);
         Preview {
-            cards: views.iter().map(|view| card(view, self, &tags)).collect(),
-            advice: advice::findings(self, &tags, &views),
+            cards: views.iter().map(|view| card(view, self)).collect(),
+            tags: advice.iter().any(|finding| finding.fix.is_some()).then(|| mended.block()),
+            advice,
             fresh_url,
         }
     }
 }
 
-fn card(view: &View<'_>, record: &Record, tags: &Tags<'_>) -> Card {
+fn card(view: &View<'_>, record: &Record) -> Card {
     let consumer = view.consumer;
     let shown = |keys, limit: Option<Limit>| {
         let text = view.text(keys)?;
@@ -97,11 +107,9 @@ fn card(view: &View<'_>, record: &Record, tags: &Tags<'_>) -> Card {
     };
     let title = shown(consumer.title, consumer.title_limit);
     let description = shown(consumer.description, consumer.description_limit);
-    let picture = view.picture().ok();
-    let asks_for_large = tags
-        .named("twitter:card")
-        .next_back()
-        .is_some_and(|tag| tag.value.trim() == "summary_large_image");
+    let (picture, faults) =
+        view.picture().map_or_else(|faults| (None, faults), |shown| (Some(shown), Vec::new()));
+    let image_fault = faults.into_iter().find_map(|fault| advice::of_picture(view, fault));
     let fits = |least_width, least_height| {
         picture
             .as_ref()
@@ -112,7 +120,9 @@ fn card(view: &View<'_>, record: &Record, tags: &Tags<'_>) -> Card {
         _ if title.is_none() && description.is_none() => Layout::Link,
         _ if picture.is_none() => Layout::Text,
         Large::From(width, height) if fits(width, height) => Layout::Large,
-        Large::OnRequest(width, height) if asks_for_large && fits(width, height) => Layout::Large,
+        Large::OnRequest(width, height) if view.is_asked_for_large() && fits(width, height) => {
+            Layout::Large
+        }
         _ => Layout::Small,
     };
     Card {
@@ -122,6 +132,7 @@ fn card(view: &View<'_>, record: &Record, tags: &Tags<'_>) -> Card {
         title,
         description,
         image: picture.filter(|_| layout != Layout::Link).map(|picture| picture.url),
+        image_fault: image_fault.map(|(_, message)| message),
         site_name: view.taken(&[&["og:site_name"]]).and_then(|tag| tidy(&tag.value)),
         domain: domain(&record.url).to_owned(),
         refresh: consumer.refresh,

@@ -3,11 +3,16 @@
 use url::Url;
 
 use super::consumers::{Consumer, Keys, Limit, PageLimit, Relative};
+use crate::address::local_host;
 use crate::tag::Tags;
 use crate::text::tidy;
 use crate::{Record, Tag};
 
 const CARD_TEXT: [&str; 4] = ["og:title", "twitter:title", "og:description", "twitter:description"];
+
+pub(crate) const LARGE_CARD: &str = "summary_large_image";
+/// From this size, every app that has a large card draws it.
+pub(crate) const LARGE_SIZE: (u32, u32) = (600, 315);
 
 pub(crate) struct View<'r> {
     pub(crate) consumer: &'static Consumer,
@@ -70,38 +75,56 @@ impl<'r> View<'r> {
         keys.iter().take(if shuns_plain { 1 } else { keys.len() }).find_map(|group| among(group))
     }
 
-    pub(crate) fn picture(&self) -> Result<Shown, PictureFault> {
-        let rules = &self.consumer.picture;
-        let written = self.taken(self.consumer.image).ok_or(PictureFault::Missing)?.value.trim();
-        let url = self.tags.url(written).ok_or(PictureFault::Missing)?;
+    /// The picture that the app shows, or everything that keeps it from showing one.
+    pub(crate) fn picture(&self) -> Result<Shown, Vec<PictureFault>> {
+        self.judge(self.taken(self.consumer.image))
+    }
+
+    /// The same, for the picture in any tag.
+    pub(crate) fn judge(&self, tag: Option<&Tag>) -> Result<Shown, Vec<PictureFault>> {
+        let (rules, written) = (&self.consumer.picture, tag.map_or("", |tag| tag.value.trim()));
+        let Some(url) = self.tags.url(written) else {
+            let local = local_host(written)
+                .map(|host| PictureFault::Unreachable(format!("{host} is not on the public web")));
+            return Err(vec![local.unwrap_or(PictureFault::Missing)]);
+        };
         let resolves = rules.relative == Relative::FromRoot && written.starts_with('/');
-        if Url::parse(written).is_err() && !resolves {
-            return Err(PictureFault::Relative);
-        }
+        let mut faults = Vec::from_iter(
+            (Url::parse(written).is_err() && !resolves).then_some(PictureFault::Relative),
+        );
         let fetched = self.record.picture(&url);
         if let Some(picture) = fetched {
-            if let Some(reason) = &picture.unreachable {
-                return Err(PictureFault::Unreachable(reason.clone()));
-            }
-            if picture.format.as_deref().is_none_or(|format| !rules.formats.contains(&format)) {
-                return Err(PictureFault::Format(picture.format.clone()));
-            }
-            if let Some((bytes, _)) =
-                picture.bytes.zip(rules.max_bytes).filter(|&(bytes, most)| bytes > most as u64)
-            {
-                return Err(PictureFault::TooHeavy(bytes));
-            }
+            let is_read =
+                picture.format.as_deref().is_some_and(|format| rules.formats.contains(&format));
+            let of_format = (!is_read).then(|| PictureFault::Format(picture.format.clone()));
+            faults.extend(picture.unreachable.clone().map(PictureFault::Unreachable).or(of_format));
+            let weight = picture
+                .bytes
+                .filter(|&bytes| rules.max_bytes.is_some_and(|most| bytes > most as u64));
+            faults.extend(weight.map(PictureFault::TooHeavy));
         }
         let declared = self.tags.image("og:image").filter(|image| image.url == url);
-        match fetched
+        let size = fetched
             .and_then(|picture| picture.size)
-            .or_else(|| declared.and_then(|image| image.width.zip(image.height)))
-        {
-            Some((width, height)) if width < rules.min_size.0 || height < rules.min_size.1 => {
-                Err(PictureFault::TooSmall(width, height))
-            }
-            size => Ok(Shown { url, size }),
-        }
+            .or_else(|| declared.and_then(|image| image.width.zip(image.height)));
+        let small =
+            size.filter(|&(width, height)| width < rules.min_size.0 || height < rules.min_size.1);
+        faults.extend(small.map(|(width, height)| PictureFault::TooSmall(width, height)));
+        if faults.is_empty() { Ok(Shown { url, size }) } else { Err(faults) }
+    }
+
+    /// Whether the page asks for its picture to span the card.
+    pub(crate) fn is_asked_for_large(&self) -> bool {
+        self.tags
+            .named("twitter:card")
+            .next_back()
+            .is_some_and(|tag| tag.value.trim() == LARGE_CARD)
+    }
+}
+
+impl Shown {
+    pub(crate) fn is_thumbnail(&self) -> bool {
+        self.size.is_some_and(|(width, height)| width < LARGE_SIZE.0 || height < LARGE_SIZE.1)
     }
 }
 

@@ -25,7 +25,7 @@ pub struct Declaration {
 impl Declaration {
     /// Why the response is not the page that was asked for, if it is a wall.
     pub fn wall(visit: &Visit) -> Option<String> {
-        wall::reason(visit)
+        wall::find(visit).map(|(_, reason)| reason)
     }
 
     /// Reads the tags in the tree of `text`.

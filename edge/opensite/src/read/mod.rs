@@ -6,6 +6,7 @@ mod date;
 mod declaration;
 mod leads;
 mod markup;
+mod media;
 mod order;
 mod subject;
 mod title;
@@ -24,7 +25,7 @@ pub use self::declaration::Declaration;
 pub(crate) use self::order::language_tag;
 use crate::tag::{Tags, source_reader};
 use crate::text::{same_path, same_site, tidy};
-use crate::{Kind, Record, Status, Tag, Visit};
+use crate::{Kind, Media, Record, Status, Tag, Visit};
 
 /// A page is cut here, and what came before is read.
 pub const MAX_PAGE_BYTES: usize = 2 << 20;
@@ -39,7 +40,7 @@ pub struct Reading {
     pub refresh: Option<Url>,
     /// The page's own record, on its own origin. See [`Record::prefer_declared`].
     pub declared: Option<Url>,
-    /// Its oEmbed, if the record has a gap for it. See [`Record::fill_from_oembed`].
+    /// Its oEmbed, if that may add to the record. See [`Record::fill_from_oembed`].
     pub oembed: Option<Url>,
 }
 
@@ -77,8 +78,9 @@ impl Reader {
 
     /// Ends the response. Any response has a record.
     pub fn finish(self) -> Reading {
-        if let Some(reason) = wall::reason(&self.visit) {
-            let record = Record::blocked(&self.visit, reason);
+        if let Some((wall, reason)) = wall::find(&self.visit) {
+            let mut record = Record::blocked(&self.visit, reason);
+            record.sitely.cause = Some(wall.to_owned());
             return Reading { record, refresh: None, declared: None, oembed: None };
         }
         let mut record = Record::blank(&self.visit);
@@ -108,7 +110,7 @@ fn read_page(mut record: Record, source: &Source) -> Reading {
     order::fill(&mut record, &tags, Page::Text(source));
     let refresh = leads::refresh(&tags, source).filter(|next| next != record.final_url());
     let declared = tags.first(&["rel=opensite"], |href| tags.url(href)).map(|(url, _)| url);
-    let oembed = leads::oembed(&tags).filter(|_| record.has_gap_for_oembed());
+    let oembed = record.oembed_to_fetch(leads::oembed(&tags));
     record.sitely.tags = all;
     Reading { record, refresh, declared, oembed }
 }
@@ -127,5 +129,16 @@ fn read_file(mut record: Record, media_type: &str) -> Reading {
     record.title = record.credit("title", title.zip(Some("URL"))).unwrap_or_default();
     let image = media_type.starts_with("image/").then(|| (url.into(), "URL"));
     record.image = record.credit("image", image);
+    let file = Media {
+        url: record.final_url().clone(),
+        media_type: Some(media_type.to_owned()),
+        width: None,
+        height: None,
+    };
+    match kind {
+        Kind::Video => record.sitely.video = record.credit("video", Some((file, "URL"))),
+        Kind::Audio => record.sitely.audio = record.credit("audio", Some((file, "URL"))),
+        _ => {}
+    }
     Reading { record, refresh: None, declared: None, oembed: None }
 }

@@ -4,7 +4,7 @@ use sitely_extract::JsonLd;
 
 use super::body::Page;
 use super::subject::Subject;
-use super::{byline, markup, title};
+use super::{byline, markup, media, title};
 use crate::record::{MAX_FEEDS, MAX_KEYWORD_BYTES, MAX_KEYWORDS};
 use crate::tag::{Tags, shown};
 use crate::text::tidy;
@@ -57,12 +57,14 @@ pub(super) fn fill(record: &mut Record, tags: &Tags<'_>, page: Page<'_>) -> Vec<
     });
     record.description = record.credit("description", description);
 
+    record.sitely.icon = record.credit("icon", tags.largest_icon().zip(Some("rel=icon")));
     let image =
         (["og:image", "twitter:image"].into_iter().find_map(|key| tags.image(key).zip(Some(key))))
             .or_else(|| subject.image(tags).zip(json_ld_source))
             .or_else(|| tags.first(&["rel=image_src"], |href| tags.url(href).map(Into::into)))
-            .or_else(|| tags.largest_icon().zip(Some("rel=icon")));
+            .or_else(|| record.sitely.icon.clone().zip(Some("rel=icon")));
     record.image = record.credit("image", image);
+    media::fill(record, &subject, tags);
 
     let lang = shown(source, "html")
         .filter(|html| !html.in_foreign_content())

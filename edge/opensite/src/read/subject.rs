@@ -5,7 +5,7 @@ use sitely_extract::JsonLd;
 use url::Url;
 
 use crate::tag::{Tags, is_any_of};
-use crate::text::{same_path, tidy};
+use crate::text::{json_pixels, same_path, tidy};
 use crate::{Image, Kind};
 
 /// Pages repeat a few nodes. One with more than this many lists other things.
@@ -125,6 +125,11 @@ impl Subject {
         self.values(key).filter_map(text)
     }
 
+    /// A size in pixels.
+    pub(super) fn number(&self, key: &str) -> Option<u32> {
+        self.values(key).find_map(json_pixels)
+    }
+
     pub(super) fn authors(&self) -> impl Iterator<Item = String> {
         self.values("author").filter_map(|author| {
             // Some sites point at the person by address instead of by `@id`.
@@ -141,14 +146,7 @@ impl Subject {
             .into_iter()
             .flat_map(|key| self.values(key));
         images.into_iter().find_map(|image| {
-            let pixels = |key: &str| {
-                let size = &image[key];
-                size.as_u64()
-                    .or_else(|| size.as_str()?.parse().ok())?
-                    .try_into()
-                    .ok()
-                    .filter(|&pixels| pixels > 0)
-            };
+            let pixels = |key: &str| json_pixels(&image[key]);
             let url = image.as_str().or(image["url"].as_str()).or(image["contentUrl"].as_str())?;
             Some(Image {
                 width: pixels("width"),

@@ -26,11 +26,11 @@ const WALLS: [(&str, &[&str]); 3] = [
     ("captcha", &["captcha", "showcaptcha", "validatecaptcha"]),
 ];
 
-/// Why the page is not the one asked for, if a redirect has led to a wall. Someone who asks for a login page gets it.
-pub(super) fn reason(visit: &Visit) -> Option<String> {
+/// The wall that a redirect has led to, and a sentence on it. Someone who asks for a login page gets it.
+pub(super) fn find(visit: &Visit) -> Option<(&'static str, String)> {
     let (asked, landed) = (&visit.url, visit.final_url());
     let wall = wall_at(landed).filter(|_| wall_at(asked).is_none())?;
-    Some(format!("the page redirects to a {wall} page on {}", landed.authority()))
+    Some((wall, format!("the page redirects to a {wall} page on {}", landed.authority())))
 }
 
 fn wall_at(url: &Url) -> Option<&'static str> {

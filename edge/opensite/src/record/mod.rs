@@ -1,7 +1,8 @@
 //! The record: what a careful reader concluded about one URL.
 
-mod conclude;
+mod bodies;
 mod pictures;
+mod size;
 
 use std::collections::BTreeMap;
 
@@ -12,7 +13,7 @@ use serde_json::Value;
 use url::Url;
 
 use crate::text::domain;
-use crate::{Changes, Finding, Image, Picture, Tag, Visit};
+use crate::{Changes, Finding, Image, Media, Picture, Player, Tag, Visit};
 
 pub(crate) const VERSION: &str = "0.1";
 pub(crate) const MAX_KEYWORDS: usize = 64;
@@ -70,7 +71,7 @@ pub struct Record {
     /// The meta tags as written, by prefix: `og:image:width` is `cards["og"]["image:width"]`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub cards: BTreeMap<String, BTreeMap<String, String>>,
-    /// Its JSON-LD blocks.
+    /// Its JSON-LD blocks, without the texts that are the page's content, such as `articleBody`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub jsonld: Vec<Value>,
     /// What the specification has no place for.
@@ -175,6 +176,21 @@ pub struct Details {
     pub noindex: bool,
     /// The pictures that were fetched.
     pub pictures: Vec<Picture>,
+    /// The site's best icon.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub icon: Option<Image>,
+    /// The page's video.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub video: Option<Media>,
+    /// The page's audio.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub audio: Option<Media>,
+    /// The player that embeds it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub player: Option<Player>,
+    /// The stable name of the `reason`: `not_found`, `blocked`, `forbidden_by_robots`, `captcha`, `consent` or `login`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
     /// Why it is blocked or gone.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -186,6 +202,9 @@ pub struct Details {
     /// How it differs from the reading before.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub changes: Option<Changes>,
+    /// If it does not differ, the last differences that there were.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub earlier_changes: Option<Changes>,
 }
 
 impl Record {

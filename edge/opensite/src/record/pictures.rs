@@ -3,8 +3,8 @@
 use url::Url;
 
 use super::Record;
-use crate::Picture;
 use crate::tag::Tags;
+use crate::{Image, Picture};
 
 impl Record {
     /// The pictures worth fetching: the record's, and the page's for X if that is another.
@@ -26,7 +26,17 @@ impl Record {
         self.sitely.pictures.push(picture);
     }
 
-    pub(crate) fn picture(&self, url: &Url) -> Option<&Picture> {
+    /// Takes the site's `/favicon.ico` for its icon, if the page names none and that is a picture.
+    pub fn fill_from_favicon(&mut self, favicon: Picture) {
+        if self.sitely.icon.is_none() && favicon.format.is_some() {
+            let (width, height) = favicon.size.unzip();
+            let icon = Image { width, height, ..favicon.url.into() };
+            self.sitely.icon = self.credit("icon", Some((icon, "/favicon.ico")));
+        }
+    }
+
+    /// What was found at this address, if it was fetched.
+    pub fn picture(&self, url: &Url) -> Option<&Picture> {
         self.sitely.pictures.iter().find(|picture| picture.url == *url)
     }
 }

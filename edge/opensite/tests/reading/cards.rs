@@ -81,7 +81,7 @@ fn tags_out_of_reach_are_not_seen() {
         |bytes| page(&format!("<script>{}</script>{}", " ".repeat(bytes), metas(&GOOD))).preview();
     assert_eq!(affected(&after(40_000), "tags_too_deep"), ["slack"]);
     let deep = after(1_100_000);
-    assert_eq!(affected(&deep, "tags_too_deep"), ["imessage", "facebook", "whatsapp", "slack"]);
+    assert_eq!(affected(&deep, "tags_too_deep"), ["imessage", "whatsapp", "facebook", "slack"]);
     assert_eq!(
         column(&deep, "title"),
         json!(["Title", "Title", null, "Title", "Title", null, null, "Title"])

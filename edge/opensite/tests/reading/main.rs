@@ -3,6 +3,7 @@
 
 mod cards;
 mod json_ld;
+mod media;
 mod sitemaps;
 mod supplements;
 mod tags;

@@ -28,14 +28,10 @@ fn oembed_only_fills_gaps() {
         json!([record["title"], record["author"]["name"], record["image"]["url"]]),
         json!(["Own", "The Desk", "https://site.test/t.png"])
     );
-    assert_eq!(
-        read_as(
-            visit(URL),
-            metas(&[("og:title", "a"), ("og:image", "/b"), ("author", "c")]) + link
-        )
-        .oembed,
-        None
-    );
+    let whole = metas(&[("og:title", "a"), ("og:image", "/b"), ("author", "c")]);
+    assert!(read_as(visit(URL), whole.clone() + link).oembed.is_some(), "it may have a player");
+    let of_wordpress = link.replace("/oembed>", "/wp-json/oembed/1.0/embed>");
+    assert_eq!(read_as(visit(URL), whole + &of_wordpress).oembed, None);
 }
 
 #[test]

@@ -29,6 +29,11 @@ pub struct Settings {
     pub(crate) signup_is_open: bool,
     pub(crate) key_requests_per_minute: u32,
     pub(crate) address_requests_per_minute: u32,
+    /// Of pages and their pictures.
+    pub(crate) views_per_minute: u32,
+    pub(crate) operator_name: Option<String>,
+    /// An email address or a URL.
+    pub(crate) operator_contact: Option<Url>,
     pub(crate) client_address_header: Option<HeaderName>,
     pub(crate) cors_origins: Vec<String>,
     /// Its URL and its secret.
@@ -136,10 +141,13 @@ impl Settings {
         "OPENSITE_RETENTION_MS",
         "OPENSITE_WALK",
         "OPENSITE_WALK_FETCHES",
+        "OPERATOR_CONTACT",
+        "OPERATOR_NAME",
         "PACKAGE_MAX_BYTES",
         "PUBLIC_URL",
         "RATE_LIMIT_PER_IP_PER_MINUTE",
         "RATE_LIMIT_PER_KEY_PER_MINUTE",
+        "RATE_LIMIT_VIEWS_PER_MINUTE",
         "REQUEST_MAX_BODY_BYTES",
         "REQUEST_MAX_URL_BYTES",
         "REQUEST_TIMEOUT_MS",
@@ -200,6 +208,14 @@ impl Settings {
             |text: &str| sitely_site::parse_url(text).map_err(|_| "an http or https URL");
         let user_agent =
             |text: &str| text.parse().ok().filter(|_| text.is_ascii()).ok_or("printable ASCII");
+        let contact = |text: &str| {
+            let is_email = text.contains('@') && !text.contains(['/', ' ']);
+            let email = Url::parse(&format!("mailto:{}", text.trim_start_matches("mailto:")));
+            let url = if is_email { email.ok() } else { sitely_site::parse_url(text).ok() };
+            url.ok_or("an email address or a URL")
+        };
+        let address_requests_per_minute =
+            source.number("RATE_LIMIT_PER_IP_PER_MINUTE", 30, 1..=1_000_000_000)?;
         Ok(Self {
             admin_secret: source.text("ADMIN_SECRET"),
             signing_secret: source.text("SIGNING_SECRET"),
@@ -213,11 +229,14 @@ impl Settings {
                 60,
                 1..=1_000_000_000,
             )?,
-            address_requests_per_minute: source.number(
-                "RATE_LIMIT_PER_IP_PER_MINUTE",
-                30,
+            address_requests_per_minute,
+            views_per_minute: source.number(
+                "RATE_LIMIT_VIEWS_PER_MINUTE",
+                address_requests_per_minute.saturating_mul(20).min(1_000_000_000),
                 1..=1_000_000_000,
             )?,
+            operator_name: source.text("OPERATOR_NAME"),
+            operator_contact: source.parse("OPERATOR_CONTACT", contact)?,
             client_address_header: source
                 .parse("CLIENT_IP_HEADER", |name| name.parse().map_err(|_| "a header's name"))?,
             cors_origins: source

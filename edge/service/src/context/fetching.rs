@@ -80,15 +80,18 @@ impl Context<'_> {
         self.outbound.sent.get()
     }
 
-    pub(crate) fn fetcher(&self) -> Fetcher<'_> {
-        let user_agent = self.settings.user_agent.clone().unwrap_or_else(|| {
+    pub(crate) fn user_agent(&self) -> HeaderValue {
+        self.settings.user_agent.clone().unwrap_or_else(|| {
             let contact = self.public_url().map(|origin| format!(" (+{origin}/bot)"));
             let text = format!("sitely/{VERSION} OpenSite/0.1{}", contact.unwrap_or_default());
             text.parse().unwrap_or(HeaderValue::from_static("sitely"))
-        });
+        })
+    }
+
+    pub(crate) fn fetcher(&self) -> Fetcher<'_> {
         Fetcher {
             settings: &self.settings.fetch,
-            user_agent,
+            user_agent: self.user_agent(),
             platform: &self.platform,
             transport: &self.outbound,
             deadline: self.deadline,

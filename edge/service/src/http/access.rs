@@ -3,18 +3,20 @@
 use std::pin::pin;
 
 use futures_util::future::{Either, select};
-use http::Response;
+use http::{Method, Response, StatusCode};
 use sitely_api::Access;
 use sitely_kv_adapters::gate::Usage;
 
 use super::api::extract;
 use super::body::Body;
-use super::firecrawl;
 use super::request::Request;
 use super::router::Route;
+use super::{cookie, firecrawl};
 use crate::base::ApiError;
 use crate::context::Sender;
-use crate::operations::auth::{ApiKey, Authority, Caller, Grant, signed_url, spend_for_address};
+use crate::operations::auth::{
+    ApiKey, Authority, Caller, Grant, address_digest, signed_url, spend_for_address, spend_for_view,
+};
 use crate::readings::Extracted;
 
 /// Returns the answer for a key whose budget is spent.
@@ -22,7 +24,9 @@ pub(super) async fn admit(
     request: &Request<'_>,
     route: &Route,
 ) -> Result<Option<Response<Body>>, ApiError> {
-    if admit_without_key(request, route.access).await? {
+    if route.is_page && admit_to_page(request, route).await?
+        || admit_without_key(request, route).await?
+    {
         return Ok(None);
     }
     let cx = request.cx;
@@ -30,6 +34,9 @@ pub(super) async fn admit(
         Some(signature) => signed_url::verify(cx, signature, request.path, request.query)?,
         None => bearer(request)?.hash(),
     };
+    if key_hash.is_empty() {
+        return spend_for_view(cx, digest_of(request)).await.map(|()| None);
+    }
     // A hit that is counted in advance needs no second call to the gate.
     let mut counted = Usage::default();
     (counted.requests, counted.cache_hits) = (1, route.ahead.is_some().into());
@@ -39,14 +46,12 @@ pub(super) async fn admit(
         Some(ahead) => beside(spending, ahead(request)).await?,
         None => spending.await?,
     };
-    cx.sender.get_or_init(|| Sender::Key(caller.key_hash.clone()));
-    request.caller.get_or_init(|| caller);
-    cx.count(|usage| usage.requests += 1);
+    note(request, caller);
     let (least, why) = match (grant.granted, route.access) {
         (0, Access::Open | Access::Listing | Access::Index) => {
             return Err(grant.refusal(cx).into());
         }
-        (0, _) if request.path.starts_with(firecrawl::PREFIX) => {
+        (0, _) if route.is_page || request.path.starts_with(firecrawl::PREFIX) => {
             return Err(grant.refusal(cx).into());
         }
         (0, _) => {
@@ -60,12 +65,52 @@ pub(super) async fn admit(
     request.authority().await?.require(cx, least, why).map(|()| None)
 }
 
+/// False if nobody has signed in. Looking at a page is not usage, and takes nothing from the key's budget.
+async fn admit_to_page(request: &Request<'_>, route: &Route) -> Result<bool, ApiError> {
+    let (cx, is_form) = (request.cx, route.method == Method::POST);
+    if is_form {
+        cookie::require_own_form(request)?;
+    }
+    let takes_cookie =
+        is_keyless(request) && !(is_form && matches!(route.access, Access::Free | Access::Signup));
+    let Some(key_hash) = cookie::key_hash(request).filter(|_| takes_cookie) else {
+        return Ok(false);
+    };
+    let mut counted = Usage::default();
+    counted.requests = is_form.into();
+    let caller = Caller { key_hash, counted };
+    let grant = match cx.journal.timed("auth", caller.spend(cx, is_form.into(), counted)).await {
+        // Its key has been removed.
+        Err(error) if error.status == StatusCode::UNAUTHORIZED => return Ok(false),
+        grant => grant?,
+    };
+    note(request, caller);
+    match grant.granted {
+        _ if !is_form => spend_for_view(cx, digest_of(request)).await.map(|()| true),
+        0 => Err(grant.refusal(cx).into()),
+        _ => Ok(true),
+    }
+}
+
+fn note(request: &Request<'_>, caller: Caller) {
+    request.cx.sender.get_or_init(|| Sender::Key(caller.key_hash.clone()));
+    request.cx.count(|usage| usage.requests += caller.counted.requests);
+    request.caller.get_or_init(|| caller);
+}
+
+fn is_keyless(request: &Request<'_>) -> bool {
+    request.signature.is_none() && request.header("authorization").is_none()
+}
+
+fn digest_of(request: &Request<'_>) -> String {
+    address_digest(request.cx, request.client_address(), request.header("cf-worker"))
+}
+
 /// False if the request needs a key.
-async fn admit_without_key(request: &Request<'_>, access: Access) -> Result<bool, ApiError> {
+async fn admit_without_key(request: &Request<'_>, route: &Route) -> Result<bool, ApiError> {
     let cx = request.cx;
     let is_public = cx.tenant.is_root() || cx.tenant.settings.public;
-    let is_keyless = request.signature.is_none() && request.header("authorization").is_none();
-    match access {
+    match route.access {
         Access::Free => return Ok(true),
         Access::Open => return Ok(is_public),
         Access::Signup => match request.authority().await? {
@@ -77,13 +122,15 @@ async fn admit_without_key(request: &Request<'_>, access: Access) -> Result<bool
             }
         },
         Access::Index if cx.settings.opensite.needs_key => return Ok(false),
-        Access::Listing | Access::Index if is_public && is_keyless => {}
+        Access::Listing | Access::Index if is_public && is_keyless(request) => {}
         _ => return Ok(false),
     }
-    cx.journal
-        .timed("auth", spend_for_address(cx, request.client_address(), request.header("cf-worker")))
-        .await
-        .map(|()| true)
+    let spent = if route.is_page && route.method == Method::GET {
+        cx.journal.timed("auth", spend_for_view(cx, digest_of(request))).await
+    } else {
+        cx.journal.timed("auth", spend_for_address(cx, digest_of(request))).await
+    };
+    spent.map(|()| true)
 }
 
 fn bearer(request: &Request<'_>) -> Result<ApiKey, ApiError> {

@@ -1,4 +1,4 @@
-//! CORS. No answer depends on a cookie, so credentials are never allowed.
+//! CORS. Credentials are never allowed, so no other site can read a page that a cookie opened.
 
 use http::{HeaderValue, Response, StatusCode, header};
 

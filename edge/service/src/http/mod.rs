@@ -4,7 +4,9 @@ mod access;
 mod address;
 mod api;
 mod body;
+mod cookie;
 mod cors;
+mod description;
 mod firecrawl;
 mod pages;
 mod request;
@@ -174,13 +176,16 @@ fn without_route(request: &Request<'_>, routes: &[&Route]) -> Response<Body> {
     response
 }
 
-fn refuse(Request { cx, path, head, .. }: &Request<'_>, error: &ApiError) -> Response<Body> {
+fn refuse(
+    request @ Request { cx, path, head, .. }: &Request<'_>,
+    error: &ApiError,
+) -> Response<Body> {
     cx.count(|usage| usage.errors += 1);
     let error = logged(cx.journal, error);
     // Firecrawl's other features begin with a POST. Any other unknown route has the usual answer.
     let may_be_firecrawl = error.body.kind != "unknown_route" || head.method == Method::POST;
     if pages::is_for_people(path) {
-        pages::error(cx, error)
+        pages::refusal(request, error)
     } else if path.starts_with(firecrawl::PREFIX) && may_be_firecrawl {
         firecrawl::error(error)
     } else {

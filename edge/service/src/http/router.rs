@@ -23,6 +23,8 @@ pub(super) struct Route {
     pub(super) method: Method,
     pub(super) path: &'static str,
     pub(super) access: Access,
+    /// Whether it is for a browser, which may bring a cookie in place of a key.
+    pub(super) is_page: bool,
     pub(super) handler: Work<Answer>,
     /// Reads the hot cache while the caller's key is checked. A route with it expects a cache hit.
     pub(super) ahead: Option<Work<()>>,
@@ -44,18 +46,21 @@ macro_rules! routes {
             $how:ident $($status:literal)|+ $answer:ty $(, ahead $ahead:path)?;
         )*}
         others {$($other_method:ident $other_path:literal $other_access:ident $other:path;)*}
+        pages {$($page_method:ident $page_path:literal $page_access:ident $page:path;)*}
     ) => {&[
         $(routes!(@route $method $path $access, |request| Box::pin(async move {
             let answer = $module::$handler(request $(, request.$parser::<$parsed>().await?)*).await?;
             Ok(routes!(@render answer $how $($status)|+ $answer))
         }) $(, $ahead)?),)*
         $(routes!(@route $other_method $other_path $other_access, |request| Box::pin($other(request))),)*
+        $(Route { is_page: true, ..routes!(@route $page_method $page_path $page_access, |request| Box::pin($page(request))) },)*
     ]};
     (@route $method:ident $path:literal $access:ident, $handler:expr $(, $ahead:path)?) => {
         Route {
             method: Method::$method,
             path: $path,
             access: Access::$access,
+            is_page: false,
             handler: $handler,
             ahead: routes!(@ahead $($ahead)?),
         }

@@ -3,7 +3,7 @@
 // A described route gives its summary, method, path, access and handler. The types in round brackets
 // are parsed and passed to the handler; those in square brackets it reads for itself. A handler either
 // `returns` its answer's type, or `renders` a response that holds it. `ahead` names work that
-// runs while the caller's key is checked.
+// runs while the caller's key is checked. Only the routes under `pages` take a cookie.
 routes! {
     described {
         /// Whether the service and its stores work
@@ -123,15 +123,19 @@ routes! {
         POST "/v1/admin/tenants/{id}/secret" Operator tenants::rotate_secret() returns 201 TenantSecret;
 
         /// A page's record, read first if it is missing or old
-        GET "/api/v1/sites" Index opensite::record(query<RecordUrl>) renders 200 Record;
+        GET "/api/v1/sites" Index opensite::record(query<RecordQuery>) renders 200 Record;
         /// A page's record, read now
-        POST "/api/v1/sites" Index opensite::read_now(json<PageToRead>) renders 200 Record;
+        POST "/api/v1/sites" Index opensite::read_now(json<RecordToRead>) renders 200 Record;
         /// A site's records, newest first
         GET "/api/v1/sites/{host}" Index opensite::records() [query<Paging>] renders 200 RecordList;
         /// A stored record
         GET "/api/v1/sites/{host}/{*path}" Index opensite::kept_record() renders 200 Record;
         /// Each app's card, with advice
         GET "/api/v1/cards" Index opensite::cards(query<RecordUrl>) returns 200 Cards;
+        /// The records of several pages, each of which fails alone
+        POST "/v1/records" KeyOrSignature opensite::record_batch(json<RecordBatch>) returns 200 RecordResults;
+        /// A raster picture, fetched for the caller
+        GET "/v1/picture" KeyOrSignature opensite::picture(query<PictureQuery>) renders 200 ();
     }
     others {
         // A resource may be called `reports`.
@@ -149,18 +153,43 @@ routes! {
         GET    "/v2/batch/scrape/{id}"         Key             firecrawl::status;
         DELETE "/v2/batch/scrape/{id}"         Key             firecrawl::cancel;
         GET    "/v2/batch/scrape/{id}/errors"  Key             firecrawl::errors;
-        GET  "/bot"                        Free            about::policy;
         GET  "/robots.txt"                 Free            about::robots;
         GET  "/.well-known/opensite.json"  Open            about::descriptor;
         GET  "/openapi.json"               Listing         about::openapi;
-        GET  "/"                           Open            pages::home;
-        GET  "/directory"                  Listing         pages::directory;
-        GET  "/directory/{id}"             Listing         pages::package;
-        GET  "/c/style.css"                Free            pages::stylesheet;
-        GET  "/c/icon.svg"                 Free            pages::icon;
-        GET  "/c/sites"                    Index           pages::recent;
-        GET  "/c/sites/add"                Index           pages::add;
-        POST "/c/sites/add"                Index           pages::read_now;
-        GET  "/c/sites/{*address}"         Index           pages::by_address;
+        GET  "/c/style.css"                Free            pages::frame::stylesheet;
+        GET  "/c/icon.svg"                 Free            pages::frame::icon;
+    }
+    pages {
+        GET  "/"                       Open     pages::home::show;
+        GET  "/bot"                    Free     pages::bot::show;
+        GET  "/directory"              Listing  pages::directory::list;
+        GET  "/directory/{id}"         Listing  pages::directory::package;
+        GET  "/c/api"                  Listing  pages::reference::routes;
+        GET  "/c/api/{name}"           Listing  pages::reference::entry;
+        GET  "/c/sites"                Index    pages::links::recent;
+        GET  "/c/sites/add"            Index    pages::links::add;
+        POST "/c/sites/add"            Index    pages::links::read_now;
+        GET  "/c/sites/{*address}"     Index    pages::links::by_address;
+        GET  "/c/signin"               Free     pages::account::session::show;
+        POST "/c/signin"               Free     pages::account::session::sign_in;
+        POST "/c/signout"              Free     pages::account::session::sign_out;
+        POST "/c/signup"               Signup   pages::account::session::sign_up;
+        GET  "/c/try"                  Key      pages::account::trial::show;
+        POST "/c/try"                  Key      pages::account::trial::read;
+        GET  "/c/jobs"                 Key      pages::account::jobs::list;
+        POST "/c/jobs"                 Key      pages::account::jobs::start;
+        GET  "/c/jobs/{id}"            Key      pages::account::jobs::show;
+        POST "/c/jobs/{id}/cancel"     Key      pages::account::jobs::cancel;
+        POST "/c/jobs/{id}/delete"     Key      pages::account::jobs::delete;
+        GET  "/c/jobs/{id}/results"    Key      jobs::download;
+        GET  "/c/watches"              Key      pages::account::watches::list;
+        POST "/c/watches"              Key      pages::account::watches::start;
+        GET  "/c/watches/{id}"         Key      pages::account::watches::show;
+        POST "/c/watches/{id}/check"   Key      pages::account::watches::check;
+        POST "/c/watches/{id}/delete"  Key      pages::account::watches::delete;
+        GET  "/c/keys"                 Key      pages::account::keys::list;
+        POST "/c/keys"                 Key      pages::account::keys::create;
+        POST "/c/keys/{id}/remove"     Key      pages::account::keys::remove;
+        GET  "/c/usage"                Key      pages::account::usage::show;
     }
 }

@@ -4,7 +4,7 @@ use futures_util::future::join_all;
 use serde_json::Value;
 use sitely_api::{Batch, BatchResults, ContentBatch};
 
-use super::auth::Caller;
+use super::auth::{Caller, Grant};
 use crate::base::ApiError;
 use crate::context::Context;
 use crate::readings::Extracted;
@@ -40,7 +40,26 @@ async fn answer_all<'s>(
     requests: Vec<Value>,
     read: impl AsyncFn(Value) -> Result<Extracted<'s>, ApiError>,
 ) -> Result<BatchResults, ApiError> {
-    let (count, limit) = (requests.len(), cx.settings.max_batch_entries);
+    let more = admit(cx, caller, requests.len()).await?;
+    let answer = async |(index, entry): (u32, Value)| {
+        let extracted = if index > more.granted {
+            Extracted::unmatched(more.refusal(cx), cx.now())
+        } else {
+            read(entry).await.unwrap_or_else(|error| Extracted::refused(error.body, cx.now()))
+        };
+        extracted.count(cx);
+        extracted.envelope
+    };
+    Ok(BatchResults { results: join_all((0..).zip(requests).map(answer)).await })
+}
+
+/// Pays for a batch of `count` entries. Those whose index is over what is granted are to be refused.
+pub(super) async fn admit(
+    cx: &Context<'_>,
+    caller: &Caller,
+    count: usize,
+) -> Result<Grant, ApiError> {
+    let limit = cx.settings.max_batch_entries;
     if count > limit {
         let message = format_args!(
             "the batch has {count} entries, more than the limit of {limit} (BATCH_MAX_ENTRIES)"
@@ -52,14 +71,5 @@ async fn answer_all<'s>(
     let units = count.saturating_sub(1) as u32;
     let more = caller.spend(cx, units, Default::default()).await?;
     cx.count(|usage| usage.requests += i64::from(units));
-    let answer = async |(index, entry): (u32, Value)| {
-        let extracted = if index > more.granted {
-            Extracted::unmatched(more.refusal(cx), cx.now())
-        } else {
-            read(entry).await.unwrap_or_else(|error| Extracted::refused(error.body, cx.now()))
-        };
-        extracted.count(cx);
-        extracted.envelope
-    };
-    Ok(BatchResults { results: join_all((0..).zip(requests).map(answer)).await })
+    Ok(more)
 }

@@ -11,6 +11,8 @@ pub(crate) mod keys;
 pub(crate) mod mcp;
 pub(crate) mod metrics;
 pub(crate) mod packages;
+pub(crate) mod pictures;
+pub(crate) mod records;
 pub(crate) mod secrets;
 pub(crate) mod tenants;
 pub(crate) mod usage;

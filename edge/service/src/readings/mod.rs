@@ -7,6 +7,7 @@ mod envelope;
 pub(crate) mod feed;
 mod hot_copy;
 mod options;
+pub(crate) mod picture;
 pub(crate) mod record;
 pub(crate) mod through;
 pub(crate) mod typed;

@@ -9,7 +9,7 @@ use sitely_kv_adapters::Runtime;
 use sitely_service::Service;
 use tokio::time::{sleep, timeout};
 
-use crate::world::{World, site, world};
+use crate::world::{World, body, site, world};
 
 const MINUTE: Duration = Duration::from_secs(60);
 const DAY: Duration = Duration::from_secs(24 * 3600);
@@ -124,6 +124,26 @@ async fn robots_txt_is_kept_for_a_day_and_its_last_good_copy_for_longer() {
     assert_eq!((extract("/c").await.as_str(), world.robots_fetches.get()), ("success", 3));
     sleep(30 * DAY).await;
     assert_eq!(extract("/d").await, "error robots_unreachable");
+}
+
+#[tokio::test(start_paused = true)]
+async fn reading_again_asks_a_robots_txt_that_refuses_once_it_is_a_minute_old() {
+    let ((world, host), service) = (world(), Service::new(|_| None, Vec::new()).unwrap());
+    let read_now = async || {
+        let request = http::Request::post("http://own.test/api/v1/sites")
+            .body(body(r#"{"url": "site.test/private"}"#));
+        let record: Value =
+            serde_json::from_str(service.handle(&host, request.unwrap()).await.body()).unwrap();
+        (record["status"].as_str().unwrap().to_owned(), world.robots_fetches.get())
+    };
+    assert_eq!(read_now().await, ("blocked".to_owned(), 1));
+    world.robots_status.set(404);
+    sleep(MINUTE / 2).await;
+    assert_eq!(read_now().await, ("blocked".to_owned(), 1));
+    sleep(MINUTE).await;
+    assert_eq!(read_now().await, ("live".to_owned(), 2));
+    sleep(5 * MINUTE).await;
+    assert_eq!(read_now().await, ("live".to_owned(), 2));
 }
 
 #[tokio::test(start_paused = true)]

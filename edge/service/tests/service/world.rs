@@ -72,7 +72,9 @@ impl Transport for World {
             (self.robots_status.get(), "User-agent: *\nDisallow: /private".to_owned())
         } else if request.url.path() == "/sitemap.xml" {
             (200, self.sitemap.borrow().clone())
-        } else if request.url.path().starts_with("/.well-known") {
+        } else if request.url.path().starts_with("/.well-known")
+            || request.url.path() == "/favicon.ico"
+        {
             (404, String::new())
         } else {
             self.fetches.borrow_mut().push(self.started.elapsed());

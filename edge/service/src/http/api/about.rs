@@ -5,7 +5,7 @@ use sitely_api::Health;
 use sitely_site::Site;
 
 use crate::base::VERSION;
-use crate::http::pages::TAGLINE;
+use crate::http::description::{self, TAGLINE};
 use crate::http::request::Request;
 use crate::http::response::{self, Answer, typed};
 
@@ -15,11 +15,6 @@ pub(in crate::http) async fn health(Request { cx, .. }: &Request<'_>) -> Answer 
     let failing = cx.deployment.last_probe.failing(&cx.platform).await;
     let (code, status) = if failing.is_empty() { (200, "ok") } else { (503, "degraded") };
     Ok(response::json(code, &Health { status, version: VERSION, failing }))
-}
-
-/// The page that the user agent names.
-pub(in crate::http) async fn policy(_: &Request<'_>) -> Answer {
-    Ok(typed(TEXT, include_str!("policy.txt")))
 }
 
 /// A crawler here would make the deployment read other sites, and would index their text twice.
@@ -46,6 +41,5 @@ pub(in crate::http) async fn openapi(Request { cx, .. }: &Request<'_>) -> Answer
 
 /// The OpenAPI 3.1 document of a service at `server` with these sites.
 pub fn document(server: &str, sites: &[&Site]) -> Value {
-    let common = serde_json::from_str(include_str!(concat!(env!("OUT_DIR"), "/openapi.json")));
-    sitely_api::openapi::for_sites(common.unwrap_or_default(), server, sites)
+    sitely_api::openapi::for_sites(description::of_routes(), server, sites)
 }

@@ -101,6 +101,11 @@ pub(in crate::http) async fn job_results(request: &Request<'_>, options: ResultO
     Ok(response)
 }
 
+/// The same, behind a page's link.
+pub(in crate::http) async fn download(request: &Request<'_>) -> Answer {
+    job_results(request, request.query().await?).await
+}
+
 pub(in crate::http) async fn map(
     request: &Request<'_>,
     site: SiteToMap,

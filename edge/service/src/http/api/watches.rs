@@ -72,7 +72,11 @@ fn with_feed(request: &Request<'_>, watch: Watch) -> Result<Watch, ApiError> {
         format!("/v1/watches/{}/changes", watch.id),
         watch.created_at.0.as_second() + FEED_SECONDS,
     );
-    let signed =
-        signed_url::sign_until(request.cx, request.caller()?, (&path, "format=atom"), expires);
+    let signed = signed_url::sign_until(
+        request.cx,
+        &request.caller()?.key_hash,
+        (&path, "format=atom"),
+        expires,
+    );
     Ok(Watch { feed_url: signed.url, ..watch })
 }

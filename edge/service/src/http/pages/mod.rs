@@ -1,18 +1,19 @@
 //! The pages for people. They need no script, and `maud` escapes every value.
 
-mod cards;
-mod directory;
-mod frame;
-mod home;
-mod index;
-mod listing;
-mod record;
+pub(super) mod account;
+pub(super) mod bot;
+pub(super) mod directory;
+mod form;
+pub(super) mod frame;
+pub(super) mod home;
+pub(super) mod links;
+pub(super) mod reference;
+mod refusal;
+mod trouble;
+mod words;
 
-pub(super) use self::directory::{directory, package};
-pub(super) use self::frame::{TAGLINE, error, icon, stylesheet};
-pub(super) use self::home::home;
-pub(super) use self::index::{add, by_address, read_now, recent};
+pub(super) use self::refusal::refusal;
 
 pub(super) fn is_for_people(path: &str) -> bool {
-    matches!(path, "" | "/") || path.starts_with("/c/") || path.starts_with("/directory")
+    matches!(path, "" | "/" | "/bot") || path.starts_with("/c/") || path.starts_with("/directory")
 }

@@ -96,7 +96,7 @@ pub(super) async fn read(
 
 async fn read_page(cx: &Context<'_>, url: &Url) -> Result<Step, StoreError> {
     let last = store::get(cx, url).await?;
-    Ok(match LiveReader::new(cx).read(url, last.as_ref(), false).await {
+    Ok(match LiveReader::new(cx).read(url, last.as_ref()).await {
         Ok(entry) => {
             let mut step = Step { statements: upsert(cx, &[entry]), ..Step::default() };
             step.report.pages_read = 1;

@@ -114,12 +114,12 @@ impl Caller {
     }
 }
 
-/// Takes one request from the budget of a caller that has no key. With the gate down it goes uncounted.
-pub(crate) async fn spend_for_address(
+/// Stands for the network that a request came from.
+pub(crate) fn address_digest(
     cx: &Context<'_>,
     address: Option<IpAddr>,
     worker_zone: Option<&str>,
-) -> Result<(), ApiError> {
+) -> String {
     let network = match address.map(|address| address.to_canonical()) {
         Some(IpAddr::V6(ALL_WORKERS)) => format!("worker {}", worker_zone.unwrap_or_default()),
         // One subscriber has a whole /64.
@@ -128,18 +128,43 @@ pub(crate) async fn spend_for_address(
     };
     // Keyed, so that the gate's storage does not say who has called.
     let name = cx.snapshot.stored_mac("address").chain_update(network).finalize().into_bytes();
-    let name = hex::encode(&name[..16]);
+    hex::encode(&name[..16])
+}
+
+/// Takes one request from the budget of a caller that has no key.
+pub(crate) async fn spend_for_address(cx: &Context<'_>, digest: String) -> Result<(), ApiError> {
     let per_minute = cx.settings.address_requests_per_minute;
+    let message = format!(
+        "this address is at its limit of {per_minute} requests a minute (RATE_LIMIT_PER_IP_PER_MINUTE); a request with an API key counts against the key instead"
+    );
+    cx.sender.get_or_init(|| Sender::Address(digest.clone()));
+    spend_one(cx, &digest, per_minute, message).await
+}
+
+/// Takes one view of a page or a picture from the budget of whoever has signed in, or else of the address.
+pub(crate) async fn spend_for_view(cx: &Context<'_>, digest: String) -> Result<(), ApiError> {
+    let (Sender::Key(viewer) | Sender::Address(viewer)) =
+        cx.sender.get_or_init(|| Sender::Address(digest));
+    let per_minute = cx.settings.views_per_minute;
+    let message = format!(
+        "you are at the limit of {per_minute} pages and pictures a minute (RATE_LIMIT_VIEWS_PER_MINUTE)"
+    );
+    spend_one(cx, &format!("views:{viewer}"), per_minute, message).await
+}
+
+/// With the gate down it goes uncounted.
+async fn spend_one(
+    cx: &Context<'_>,
+    budget: &str,
+    per_minute: u32,
+    refusal: String,
+) -> Result<(), ApiError> {
     let spend = Spend::new(1, per_minute, Some(String::new()));
-    let spent = cx.platform.gate.ask::<Budget>(&name, &spend).await;
-    cx.sender.get_or_init(|| Sender::Address(name));
+    let spent = cx.platform.gate.ask::<Budget>(budget, &spend).await;
     let Some(spent) = cx.platform.ok_or_log(spent).flatten() else { return Ok(()) };
     cx.journal.note_budget(per_minute, spent.remaining);
     if spent.granted > 0 {
         return Ok(());
     }
-    let message = format_args!(
-        "this address is at its limit of {per_minute} requests a minute (RATE_LIMIT_PER_IP_PER_MINUTE); a request with an API key counts against the key instead"
-    );
-    Err(Failure::new(FailureKind::RateLimited, message).retry_after(spent.next_in).into())
+    Err(Failure::new(FailureKind::RateLimited, refusal).retry_after(spent.next_in).into())
 }

@@ -1,5 +1,6 @@
 //! Signed URLs: one GET that a key allows, without the key. The signature's payload is the second at
 //! which it expires and the key's hash. It is sealed to the tenant, the path and the rest of the query.
+//! The service also signs pictures' addresses for visitors, with an empty hash.
 
 use percent_encoding::percent_decode_str;
 use sitely_api::{MAX_SIGNED_SECONDS, SignedUrl, Time, UrlToSign};
@@ -43,12 +44,12 @@ pub(crate) fn sign(
         sent.as_ref().map_or(("", ""), |url| (url.path(), url.query().unwrap_or_default()));
     let path = path.strip_prefix(&cx.link("")).filter(|rest| rest.starts_with('/')).unwrap_or(path);
     if !can_be_signed(path) || split(query).is_some() {
-        let message = "`path` is that of a GET for an extraction, discovery, a record, a job or a watch's changes, such as /v1/extract?url=…";
+        let message = "`path` is that of a GET for an extraction, discovery, a record, a picture, a job or a watch's changes, such as /v1/extract?url=…";
         return Err(ApiError::bad_request("invalid_path", message));
     }
     Ok(sign_until(
         cx,
-        caller,
+        &caller.key_hash,
         (path, query),
         (cx.now().as_millisecond() + 999) / 1000 + expires_in as i64,
     ))
@@ -57,11 +58,11 @@ pub(crate) fn sign(
 /// For a path and a query of the service's own. `expires` is in seconds since the epoch.
 pub(crate) fn sign_until(
     cx: &Context<'_>,
-    caller: &Caller,
+    key_hash: &str,
     (path, query): (&str, &str),
     expires: i64,
 ) -> SignedUrl {
-    let key_hash = hex::decode(&caller.key_hash).unwrap_or_default();
+    let key_hash = hex::decode(key_hash).unwrap_or_default();
     let signature = seal(cx, path, query).close(&[&expires.to_be_bytes()[..], &key_hash].concat());
     let separator = if query.is_empty() { "" } else { "&" };
     let url = cx.url(&format!("{path}?{query}{separator}{PARAMETER}{signature}"));

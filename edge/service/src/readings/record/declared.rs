@@ -1,10 +1,10 @@
-//! What a site declares in files of its own: its descriptor and its records. Both are cached.
+//! What a site declares in files of its own: its descriptor, its records and its favicon. All are cached.
 
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 use sitely_fetch::{Failure, FailureKind, FetchPurpose, SiteFile};
-use sitely_opensite::{Descriptor, Record};
+use sitely_opensite::{Descriptor, Picture, Record};
 use url::Url;
 
 use super::fetch::{LiveReader, MAX_JSON_BYTES, Reach, without_mark};
@@ -51,6 +51,25 @@ impl LiveReader<'_> {
         // Every other line is refused, as another page's.
         _ = lines(text.as_bytes()).any(|line| record.prefer_declared(line).is_ok());
         Ok(())
+    }
+
+    /// What stands at `/favicon.ico`. Only its format and size are kept.
+    pub(super) async fn favicon(&self, page: &Url) -> Option<Picture> {
+        let url = page.join("/favicon.ico").ok()?;
+        let file = SiteFile {
+            url: &url,
+            key: file_key(&url, 0),
+            lane: String::new(),
+            fresh_for: RETENTION,
+            kept_for: RETENTION,
+            newer_than: None,
+        };
+        let fetch = Box::pin(async { Ok(serde_json::to_string(&self.picture(&url).await?).ok()) });
+        let party = self.cx.requester().party.clone();
+        serde_json::from_str(
+            &file.text_for(&self.cx.platform, self.cx.deadline, party, fetch).await.ok()?,
+        )
+        .ok()
     }
 
     async fn file(

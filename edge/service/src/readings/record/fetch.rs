@@ -28,12 +28,14 @@ pub(crate) enum Reach {
 pub(crate) struct LiveReader<'r> {
     pub(crate) cx: &'r Context<'r>,
     /// Becomes true once another request waits for the record.
-    pub(super) is_awaited: Option<&'r Cell<bool>>,
+    pub(crate) is_awaited: Option<&'r Cell<bool>>,
+    /// Whether its caller is reading again, and so may just have changed the site's own files.
+    pub(crate) again: bool,
 }
 
 impl<'r> LiveReader<'r> {
     pub(crate) fn new(cx: &'r Context<'r>) -> Self {
-        Self { cx, is_awaited: None }
+        Self { cx, is_awaited: None, again: false }
     }
 
     /// Anyone may ask for a record, so these reads have lanes of their own.
@@ -52,7 +54,7 @@ impl<'r> LiveReader<'r> {
         let (mut fetcher, lane) = (self.cx.fetcher(), |url: &Url| self.lane(url));
         let mut terms = self.cx.terms().with_purpose(purpose).in_lane(&lane);
         terms.once |= purpose != FetchPurpose::Page;
-        terms.is_awaited = self.is_awaited;
+        (terms.is_awaited, terms.doubts_robots) = (self.is_awaited, self.again);
         if purpose != FetchPurpose::Page {
             fetcher.deadline = after(self.cx.now(), SIDE_FETCH_TIME).min(fetcher.deadline);
         }
@@ -116,20 +118,25 @@ impl<'r> LiveReader<'r> {
             .fetch(FetchPurpose::Secondary, &request, async |fetched| measure(url, fetched).await)
             .await
         {
-            Err(Failure {
-                kind:
-                    FailureKind::NotFound
-                    | FailureKind::Blocked
-                    | FailureKind::BadResponse
-                    | FailureKind::TooManyRedirects,
-                message,
-                ..
-            }) => Picture::unreachable(url.clone(), message),
+            Err(failure) if would_fail_an_app(&failure) => {
+                Picture::unreachable(url.clone(), failure.message)
+            }
             other => other?,
         };
         self.cx.pictures.borrow_mut().insert(url.clone(), picture.clone());
         Ok(picture)
     }
+}
+
+/// The others are this service's own refusals, and waits.
+fn would_fail_an_app(failure: &Failure) -> bool {
+    use FailureKind::{
+        ForbiddenByRobots, GateUnavailable, Overloaded, RateLimited, ResponseTooLarge,
+    };
+    !matches!(
+        failure.kind,
+        ForbiddenByRobots | GateUnavailable | Overloaded | RateLimited | ResponseTooLarge
+    )
 }
 
 /// JSON forbids a byte order mark, and editors write one.

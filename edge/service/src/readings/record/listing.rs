@@ -13,13 +13,27 @@ pub(crate) struct Listing {
     pub(crate) cursor: Option<String>,
 }
 
+/// Of the links to one canonical page, the page's own record is listed, or else the newest of theirs.
+macro_rules! is_listed {
+    () => {
+        "is_public >= ?6 AND listing + in_sitemap >= 2 AND written_at > ?4 AND (listing < 3
+            OR NOT EXISTS (SELECT 1 FROM records AS own WHERE own.key = records.canonical_key AND own.is_public >= ?6 AND own.written_at > ?4)
+            AND NOT EXISTS (SELECT 1 FROM records AS twin WHERE twin.canonical_key = records.canonical_key AND twin.listing = 3
+                AND twin.is_public >= ?6 AND (twin.fetched_at, twin.key) > (records.fetched_at, records.key)))"
+    };
+}
+
 /// Both start below the time and key in `?2` and `?3`.
-const OF_HOST: &str = "SELECT summary, fetched_at, key FROM records
-    WHERE tenant_id = ?1 AND host = ?7 AND (fetched_at, key) < (?2, ?3) AND is_public >= ?6 AND listing + in_sitemap >= 2 AND written_at > ?4
-    ORDER BY fetched_at DESC, key DESC LIMIT ?5";
-const OF_ALL: &str = "SELECT summary, written_at, key FROM records
-    WHERE tenant_id = ?1 AND (written_at, key) < (?2, ?3) AND is_public >= ?6 AND listing + in_sitemap >= 2 AND written_at > ?4
-    ORDER BY written_at DESC, key DESC LIMIT ?5";
+const OF_HOST: &str = concat!(
+    "SELECT summary, fetched_at, key FROM records WHERE tenant_id = ?1 AND host = ?7 AND (fetched_at, key) < (?2, ?3) AND ",
+    is_listed!(),
+    " ORDER BY fetched_at DESC, key DESC LIMIT ?5"
+);
+const OF_ALL: &str = concat!(
+    "SELECT summary, written_at, key FROM records WHERE tenant_id = ?1 AND (written_at, key) < (?2, ?3) AND ",
+    is_listed!(),
+    " ORDER BY written_at DESC, key DESC LIMIT ?5"
+);
 
 pub(crate) async fn list(
     cx: &Context<'_>,

@@ -3,11 +3,12 @@
 use futures_util::future::join_all;
 use http::StatusCode;
 use sitely_fetch::{Failure, FailureKind, FetchPurpose, FetchRequest, Fetched, Validators};
-use sitely_opensite::{Descriptor, Reader, Reading, Record, Source, Visit};
+use sitely_opensite::{Descriptor, Reader, Reading, Record, Source, Status, Visit};
 use url::Url;
 
 use super::fetch::{LiveReader, Reach};
 use super::store::{Entry, StoredRecord};
+use crate::base::error_body;
 use crate::readings::feed::feed;
 use crate::readings::through::unexpected_not_modified;
 
@@ -19,20 +20,24 @@ struct Page {
 }
 
 impl LiveReader<'_> {
-    /// A page that is blocked or gone has a record too. Any other failure says nothing of the page.
-    /// Someone who reads `again` may have changed the site's descriptor too.
+    /// A page that is blocked or gone has a record too. Any other failure says nothing of the page, and nor does
+    /// a challenge of a page that has been read before.
     pub(crate) async fn read(
         &self,
         url: &Url,
         last: Option<&StoredRecord>,
-        again: bool,
     ) -> Result<Entry, Failure> {
         self.cx.count(|usage| usage.live_fetches += 1);
         let previous = last.and_then(|last| self.cx.platform.ok_or_log(last.parse()));
         let known = last.filter(|_| previous.is_some()).and_then(|last| last.validators.as_ref());
         let (mut visit, mut descriptor) = (Visit::new(url.clone(), self.cx.now()), None);
         let page = self
-            .read_through_refreshes(&mut visit, &mut descriptor, known, again && last.is_some())
+            .read_through_refreshes(
+                &mut visit,
+                &mut descriptor,
+                known,
+                self.again && last.is_some(),
+            )
             .await;
         let (mut record, validators) = match (page, &previous) {
             (Ok(Page { reading: Some(reading), validators }), _) => {
@@ -42,16 +47,17 @@ impl LiveReader<'_> {
                 (self.renewed(previous.clone(), &visit, descriptor.as_ref()).await, known.cloned())
             }
             (Ok(_), None) => return Err(unexpected_not_modified()),
-            (Err(failure), _) => match failure.kind {
-                FailureKind::NotFound => {
-                    (Record::gone(&visit, failure.message, previous.as_ref()), None)
-                }
-                FailureKind::Blocked | FailureKind::Captcha | FailureKind::ForbiddenByRobots => {
-                    (Record::blocked(&visit, failure.message), None)
-                }
-                _ => return Err(failure),
-            },
+            (Err(failure), _) => (unread(&visit, failure, previous.as_ref())?, None),
         };
+        let was_good = previous
+            .as_ref()
+            .is_some_and(|last| matches!(last.status, Status::Live | Status::Moved));
+        if was_good && matches!(record.sitely.cause.as_deref(), Some("captcha" | "consent")) {
+            return Err(Failure::new(
+                FailureKind::Captcha,
+                record.sitely.reason.unwrap_or_default(),
+            ));
+        }
         record.conclude(previous.as_ref());
         let validators = validators.filter(|_| depends_on_page_alone(&record));
         let refresh = descriptor.as_ref().map_or(Descriptor::DEFAULT_REFRESH, Descriptor::refresh);
@@ -123,6 +129,12 @@ impl LiveReader<'_> {
         };
         record.sitely.problems.extend(taken.err().map(|why| format!("its declared record: {why}")));
         self.measure_pictures(&mut record).await;
+        if record.sitely.icon.is_none()
+            && record.status != Status::Blocked
+            && let Some(favicon) = self.favicon(record.final_url()).await
+        {
+            record.fill_from_favicon(favicon);
+        }
         record
     }
 
@@ -150,10 +162,23 @@ impl LiveReader<'_> {
     }
 }
 
+/// The record of a page that is gone or blocked.
+fn unread(visit: &Visit, failure: Failure, previous: Option<&Record>) -> Result<Record, Failure> {
+    let mut record = match failure.kind {
+        FailureKind::NotFound => Record::gone(visit, &failure.message, previous),
+        FailureKind::Blocked | FailureKind::Captcha | FailureKind::ForbiddenByRobots => {
+            Record::blocked(visit, &failure.message)
+        }
+        _ => return Err(failure),
+    };
+    record.sitely.cause = Some(error_body(failure).kind.into_owned());
+    Ok(record)
+}
+
 /// Whether a 304 for the page shows that the whole record is unchanged, but for its pictures and site name.
 fn depends_on_page_alone(record: &Record) -> bool {
     let is_borrowed = |(key, source): (&String, &String)| {
-        key != "site" && source == "descriptor" || source == "oEmbed"
+        key != "site" && key != "icon" && source == "descriptor" || source == "oEmbed"
     };
     record.source == Source::Read
         && record.sitely.problems.is_empty()

@@ -102,8 +102,9 @@ impl Reading for RecordReading<'_> {
         self.accepts(row) && elapsed(row.checked_at, self.cx.now()) < row.refresh
     }
 
-    fn may_serve_stale(&self, row: &StoredRecord, _: &Failure) -> bool {
-        self.accepts(row)
+    fn may_serve_stale(&self, row: &StoredRecord, failure: &Failure) -> bool {
+        // A challenge always ends in a record: one that says so, or the good one from before.
+        self.accepts(row) || failure.kind == FailureKind::Captcha
     }
 
     fn site_files(&self) -> Vec<String> {
@@ -118,8 +119,13 @@ impl Reading for RecordReading<'_> {
         self.cx
             .may_read_any_url()
             .map_err(|refusal| refusal.into_failure(FailureKind::UrlRefused))?;
-        let reader = LiveReader { cx: self.cx, is_awaited: Some(is_awaited) };
-        let entry = reader.read(self.url, last, self.want == Want::Now).await?;
+        let reader =
+            LiveReader { cx: self.cx, is_awaited: Some(is_awaited), again: self.want == Want::Now };
+        let entry = reader.read(self.url, last).await;
+        if let (Err(failure), Some(_)) = (&entry, last) {
+            self.cx.platform.ok_or_log(store::mark_failed(self.cx, self.url, failure).await);
+        }
+        let entry = entry?;
         self.record.set(Some(entry.record));
         Ok(entry.stored)
     }

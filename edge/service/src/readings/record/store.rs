@@ -7,15 +7,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use sitely_api::Deleted;
-use sitely_fetch::{Failure, Validators};
+use sitely_api::{Deleted, ErrorBody, Time};
+use sitely_fetch::{Failure, FailureKind, Validators};
 use sitely_kv_adapters::cache::{forget, purge_note};
 use sitely_kv_adapters::{Statement, StoreError};
 use sitely_opensite::{Record, Status};
 use sitely_site::parse_url;
 use url::Url;
 
-use crate::base::{ApiError, sql};
+use crate::base::{error_body, sql};
 use crate::context::Context;
 use crate::readings::through::read_hot;
 
@@ -35,6 +35,12 @@ pub(crate) struct StoredRecord {
     pub(super) validators: Option<Validators>,
     /// False for a line of a site's records file, whose page has not been read.
     pub(crate) has_tags: bool,
+    /// False for a row from before records left out their pages' bodies.
+    #[serde(default)]
+    is_without_bodies: bool,
+    /// When and why a later reading failed. Only the database has it.
+    #[serde(default, skip_serializing)]
+    pub(crate) last_failure: Option<(Time, ErrorBody)>,
     /// Stays JSON text, so a hit copies it into its answer.
     pub(crate) record: Box<RawValue>,
 }
@@ -46,12 +52,29 @@ impl StoredRecord {
 
     /// The record as JSON, with the reason why it is `stale` if it is.
     pub(crate) fn answer(self, stale: Option<Failure>) -> String {
-        let Some(failure) = stale else { return Box::<str>::from(self.record).into() };
-        let mut record: Value = serde_json::from_str(self.record.get()).unwrap_or_default();
-        if let Some(Value::Object(details)) = record.get_mut("sitely") {
-            details.insert("stale".to_owned(), json!(ApiError::from(failure).body));
+        if stale.is_none() && self.is_without_bodies {
+            return Box::<str>::from(self.record).into();
         }
-        record.to_string()
+        self.to_json(stale).to_string()
+    }
+
+    /// The same, for a caller that goes on to change it.
+    pub(crate) fn to_json(&self, stale: Option<Failure>) -> Value {
+        let mut json: Value = serde_json::from_str(self.record.get()).unwrap_or_default();
+        if !self.is_without_bodies
+            && let Ok(mut record) = self.parse()
+        {
+            record.drop_bodies();
+            for (place, lean) in
+                [("/jsonld", json!(record.jsonld)), ("/sitely/tags", json!(record.sitely.tags))]
+            {
+                json.pointer_mut(place).into_iter().for_each(|own| own.clone_from(&lean));
+            }
+        }
+        if let (Some(Value::Object(details)), Some(failure)) = (json.get_mut("sitely"), stale) {
+            details.insert("stale".to_owned(), json!(error_body(failure)));
+        }
+        json
     }
 }
 
@@ -71,12 +94,14 @@ impl Entry {
                 refresh,
                 validators: None,
                 has_tags: true,
+                is_without_bodies: true,
+                last_failure: None,
                 record: json,
             },
         }
     }
 
-    /// Whether listings show it: 0 never, 1 if a sitemap names it, 2 always.
+    /// Whether listings show it: 0 never, 1 if a sitemap names it, 2 always, 3 in place of its canonical page.
     fn listing(&self) -> u8 {
         let record = &self.record;
         if record.sitely.noindex || matches!(record.status, Status::Gone | Status::Blocked) {
@@ -84,8 +109,24 @@ impl Entry {
         }
         // A pasted link's query may hold a secret, unless the page publishes that very address.
         let published =
-            record.canonical == record.url && record.sitely.sources.contains_key("canonical");
-        if record.url.query().is_none() || published { 2 } else { 1 }
+            record.sitely.sources.contains_key("canonical").then_some(&record.canonical);
+        let is_this_page =
+            |url: &Url| url.path().trim_end_matches('/') == record.url.path().trim_end_matches('/');
+        match self.canonical() {
+            _ if record.url.query().is_none() || published == Some(&record.url) => 2,
+            Some(canonical) if published.is_some() && is_this_page(&canonical) => 3,
+            _ => 1,
+        }
+    }
+
+    /// Another address that the record answers for. A page can claim one only on its own origin.
+    fn canonical(&self) -> Option<Url> {
+        let record = &self.record;
+        let on_own_origin = |url: &Url| url.origin() == record.url.origin();
+        let canonical = parse_url(record.canonical.as_str()).ok();
+        canonical.filter(|url| {
+            on_own_origin(url) && on_own_origin(record.final_url()) && *url != record.url
+        })
     }
 
     /// The record without its bulky keys, for listings.
@@ -93,6 +134,9 @@ impl Entry {
         let mut summary = json!(self.record);
         if let Value::Object(keys) = &mut summary {
             keys.retain(|key, _| !["cards", "jsonld", "sitely"].contains(&key.as_str()));
+        }
+        if self.listing() == 3 {
+            summary["url"] = json!(self.canonical());
         }
         summary.to_string()
     }
@@ -120,6 +164,21 @@ pub(super) fn is_public_caller(cx: &Context<'_>) -> bool {
 pub(crate) async fn make_public(cx: &Context<'_>, url: &Url) -> Result<(), StoreError> {
     let update = "UPDATE records SET is_public = 1 WHERE key = ?1 AND NOT is_public";
     cx.query(sql!(update, key(cx, url))).await.map(drop)
+}
+
+/// Notes on a kept record that its page could not be read again. Having to wait says nothing of the page.
+pub(super) async fn mark_failed(
+    cx: &Context<'_>,
+    url: &Url,
+    failure: &Failure,
+) -> Result<(), StoreError> {
+    use FailureKind::{CircuitOpen, GateUnavailable, Overloaded, RateLimited};
+    if matches!(failure.kind, CircuitOpen | GateUnavailable | Overloaded | RateLimited) {
+        return Ok(());
+    }
+    let mark = json!((Time(cx.now()), error_body(failure.clone()))).to_string();
+    let update = "UPDATE records SET value = json_set(value, '$.lastFailure', json(?2)) WHERE key = ?1 AND fetched_at <= ?3";
+    cx.query(sql!(update, key(cx, url), mark, cx.started)).await.map(drop)
 }
 
 pub(super) fn hot_key(key: &str) -> String {
@@ -183,16 +242,11 @@ pub(crate) fn upsert(
     let row = |entry: &Entry| {
         let Entry { record, stored } = entry;
         let (summary, value) = (entry.summary(), json!(stored).to_string());
-        let on_own_origin = |url: &Url| url.origin() == record.url.origin();
-        let canonical = parse_url(record.canonical.as_str()).ok();
-        let canonical = canonical.filter(|url| {
-            on_own_origin(url) && on_own_origin(record.final_url()) && *url != record.url
-        });
         let fetched_at = if stored.has_tags { stored.checked_at } else { record.fetched_at };
         json!([
             key(cx, &record.url),
             record.url.authority(),
-            canonical.map(|url| key(cx, &url)),
+            entry.canonical().map(|url| key(cx, &url)),
             entry.listing(),
             fetched_at.as_millisecond(),
             summary.len() + value.len() + ROW_OVERHEAD_BYTES,

@@ -7,6 +7,7 @@ mod sample;
 mod samples;
 mod survey;
 mod suspicion;
+mod tally;
 mod verdict;
 pub(crate) mod webhook;
 
@@ -15,4 +16,5 @@ pub(crate) use self::sample::Sample;
 pub(crate) use self::samples::sweep;
 pub(crate) use self::survey::survey;
 pub(crate) use self::suspicion::{clear, origin_of};
+pub(crate) use self::tally::{Tally, tallies};
 pub(crate) use self::verdict::{check_fixtures, observe};

@@ -20,7 +20,20 @@ pub(crate) struct Sample {
     pub(super) failure: Option<String>,
     pub(super) observed: Observed,
     /// Who asked for the URL: a tenant, or one of the root's consumers.
+    #[serde(default)]
     pub(super) source: String,
+    #[serde(default)]
+    pub(super) streak: Streak,
+}
+
+/// The readings in a row at which one URL has given the same sample. Times are in milliseconds.
+#[derive(Clone, Default, Deserialize)]
+pub(super) struct Streak {
+    pub(super) readings: usize,
+    pub(super) first_at: f64,
+    pub(super) last_at: f64,
+    /// What the URL gave before.
+    pub(super) earlier: Option<Box<Sample>>,
 }
 
 impl Sample {
@@ -35,7 +48,7 @@ impl Sample {
             Ok(live) => (None, observed_in(live.data.as_ref()?, &declared_rates(target))),
             Err(failed) => (Some(broken_field(failed)?.to_owned()), Observed::new()),
         };
-        Some(Self { failure, observed, source: String::new() })
+        Some(Self { failure, observed, source: String::new(), streak: Streak::default() })
     }
 
     /// Whether the page had the field. A page that failed in another way says nothing of it.

@@ -24,6 +24,13 @@ const ONE_IN: u8 = 8;
 /// The absence of a field that is declared this often makes a sample doubtful.
 const USUAL_RATE: f64 = 0.8;
 
+/// A row as a [`Sample`].
+macro_rules! as_json {
+    () => {
+        "json_array(failure, json(observed), source, json_array(repeats, coalesce(same_since, taken_at), taken_at, json(earlier)))"
+    };
+}
+
 /// A statement whose `?1` to `?4` are the package's owner and digest, the origin and the page.
 fn about_page(cx: &Context<'_>, target: &Target<'_>, text: &'static str) -> Statement {
     let (site, origin) = (target.site, origin_of(target).unwrap_or_default());
@@ -41,12 +48,18 @@ pub(super) async fn add(
     let insert = about_page(
         cx,
         target,
-        "INSERT OR REPLACE INTO drift_samples (tenant_id, digest, origin, page, url_hash, taken_at, failure, observed, is_doubtful, source)
-         SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, coalesce((SELECT consumer_id FROM api_keys WHERE hash = ?10), ?10)
-         WHERE ?11 OR (SELECT taken < ?12 OR is_doubtful FROM (
-             SELECT count(*) AS taken, max(rowid), is_doubtful FROM drift_samples WHERE tenant_id = ?1 AND digest = ?2 AND origin = ?3 AND page = ?4))
-         RETURNING source, CASE WHEN ?13 THEN (SELECT json_group_array(json_array(failure, json(observed), source)) FROM (
-             SELECT failure, observed, source FROM drift_samples WHERE tenant_id = ?1 AND digest = ?2 AND origin = ?3 AND page = ?4 AND url_hash != ?5 ORDER BY rowid)) END",
+        concat!(
+            "INSERT OR REPLACE INTO drift_samples (tenant_id, digest, origin, page, url_hash, taken_at, failure, observed, is_doubtful, source, repeats, same_since, earlier)
+             SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, coalesce((SELECT consumer_id FROM api_keys WHERE hash = ?10), ?10),
+                 iif(is_same, repeats + 1, 1), iif(is_same, since, ?6), iif(is_same, earlier, last)
+             FROM (SELECT 1) LEFT JOIN (
+                 SELECT failure IS ?7 AND observed = ?8 AS is_same, repeats, coalesce(same_since, taken_at) AS since, earlier, json_array(failure, json(observed)) AS last
+                 FROM drift_samples WHERE tenant_id = ?1 AND digest = ?2 AND origin = ?3 AND page = ?4 AND url_hash = ?5)
+             WHERE ?11 OR (SELECT taken < ?12 OR is_doubtful FROM (
+                 SELECT count(*) AS taken, max(rowid), is_doubtful FROM drift_samples WHERE tenant_id = ?1 AND digest = ?2 AND origin = ?3 AND page = ?4))
+             RETURNING ", as_json!(), ", CASE WHEN ?13 THEN (SELECT json_group_array(", as_json!(), ") FROM (
+                 SELECT * FROM drift_samples WHERE tenant_id = ?1 AND digest = ?2 AND origin = ?3 AND page = ?4 AND url_hash != ?5 ORDER BY rowid)) END"
+        ),
     );
     let lacks = |(field, rate): (String, f64)| {
         rate >= USUAL_RATE && sample.has(&field, true) == Some(false)
@@ -80,7 +93,7 @@ pub(super) async fn add(
     cx.platform.runtime.defer(Box::pin(upkeep)).await;
 
     let mut window: Vec<Sample> = if with_window { row.json(1)? } else { return Ok(None) };
-    window.push(Sample { source: row.text(0)?.to_owned(), ..sample.clone() });
+    window.push(row.json(0)?);
     Ok(Some(window))
 }
 
@@ -102,6 +115,15 @@ pub(super) fn forget_lacking(
     let delete = "DELETE FROM drift_samples WHERE tenant_id = ?1 AND digest = ?2 AND origin = ?3 AND page = ?4 AND source = coalesce(?6, source)
          AND (failure = ?5 OR EXISTS (SELECT 1 FROM json_each(observed) WHERE key = ?5 AND value < 1))";
     about_page(cx, target, delete).bind(field).bind(source)
+}
+
+/// The statement after which each of the page's URLs counts once again.
+pub(super) fn end_streaks(cx: &Context<'_>, target: &Target<'_>) -> Statement {
+    about_page(
+        cx,
+        target,
+        "UPDATE drift_samples SET repeats = 1 WHERE tenant_id = ?1 AND digest = ?2 AND origin = ?3 AND page = ?4 AND repeats > 1",
+    )
 }
 
 /// Deletes up to `limit` old samples and as many reports, and says how many at most.

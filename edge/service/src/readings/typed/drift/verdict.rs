@@ -16,6 +16,9 @@ use crate::readings::typed::live;
 /// Begins the message of a round's suspicion, before the page's key.
 const FIXTURES_OF: &str = "the fixtures of ";
 
+/// More than the rarest watched field needs.
+const MAX_STREAK: usize = 200;
+
 /// Takes a live extraction as its URL's sample. That can never fail the request.
 pub(crate) async fn observe(cx: &Context<'_>, target: &Target<'_>, sample: &Sample) {
     cx.platform.ok_or_log(weigh(cx, target, sample).await);
@@ -67,6 +70,11 @@ impl Case<'_> {
         sample.has(self.field, self.rate().is_some())
     }
 
+    /// Whether the sample's URL had the field before its streak.
+    fn had(&self, sample: &Sample) -> Option<bool> {
+        self.has(sample.streak.earlier.as_ref()?)
+    }
+
     fn evidence(&self, counts: impl Fn(&Sample) -> bool) -> Evidence {
         let mut evidence = Evidence::new(self.rate().unwrap_or(1.0), self.declared.len() + 1);
         let samples = self.window.iter().filter(|sample| counts(sample));
@@ -76,42 +84,97 @@ impl Case<'_> {
         evidence
     }
 
+    /// The evidence of a page that is read at few URLs: every reading since any of them last said otherwise.
+    fn unbroken_run(&self, is_present: bool) -> Evidence {
+        let streaks = |said: bool| {
+            self.window
+                .iter()
+                .filter(move |sample| self.has(sample) == Some(said))
+                .map(|sample| &sample.streak)
+        };
+        let contradicted_at = streaks(!is_present).map(|streak| streak.last_at).fold(0.0, f64::max);
+        let readings = streaks(is_present).filter(|streak| streak.last_at > contradicted_at);
+        let readings: usize = readings
+            .map(|streak| if streak.first_at > contradicted_at { streak.readings } else { 1 })
+            .sum();
+        let mut evidence = self.evidence(|_| false);
+        (0..readings.min(MAX_STREAK)).for_each(|_| evidence.add(is_present));
+        evidence
+    }
+
     /// A suspicion names no page, so another page's samples say nothing of it.
     fn has_recovered(&self) -> bool {
         let root = self.field.split(['.', '[']).next().unwrap_or_default();
         let is_this_pages = self.target.page.resources.iter().any(|resource| resource.name == root)
-            || self.window.iter().any(|sample| self.has(sample) == Some(false));
-        is_this_pages && self.evidence(|_| true).shows_recovery()
+            || self
+                .window
+                .iter()
+                .any(|sample| self.has(sample) == Some(false) || self.had(sample) == Some(false));
+        let has_come_back = self.window.iter().any(|sample| self.had(sample) == Some(false));
+        is_this_pages
+            && (self.evidence(|_| true).shows_recovery()
+                || has_come_back && self.unbroken_run(true).shows_recovery())
     }
 
     async fn prosecute(&self, latest: &Sample) -> Result<(), StoreError> {
         let Self { cx, target, field, .. } = *self;
-        let evidence = self.evidence(|_| true);
-        if !evidence.is_enough() {
+        let (of_urls, of_readings) = (self.evidence(|_| true), self.unbroken_run(false));
+        let ((pages, present), counted) = if of_urls.is_enough() {
+            if let Err(source) = self.corroborate().await {
+                return cx
+                    .query(samples::forget_lacking(cx, target, field, source))
+                    .await
+                    .map(drop);
+            }
+            (of_urls.run, "pages")
+        } else if of_readings.is_enough() {
+            if !self.confirm_run().await {
+                return cx.query(samples::end_streaks(cx, target)).await.map(drop);
+            }
+            (of_readings.run, "readings")
+        } else {
             return Ok(());
-        }
-        if let Err(source) = self.corroborate().await {
-            return cx.query(samples::forget_lacking(cx, target, field, source)).await.map(drop);
-        }
-        let (pages, present) = evidence.run;
+        };
         let (signal, message) = match self.rate() {
             Some(rate) => (
                 if latest.observed.get(field) == Some(&-1) { "field_error" } else { "presence" },
                 format!(
-                    "`{field}` is declared on {:.0}% of pages, and was on {present} of the last {pages}",
+                    "`{field}` is declared on {:.0}% of pages, and was on {present} of the last {pages} {counted}",
                     rate * 100.0
                 ),
             ),
             None => (
                 if field == VALIDATE { "validation" } else { "field_error" },
                 format!(
-                    "`{field}` failed on {} of the last {pages} `{}` pages",
+                    "`{field}` failed on {} of the last {pages} `{}` {counted}",
                     pages - present,
                     target.page.key
                 ),
             ),
         };
         suspect(cx, target, field, signal, message).await
+    }
+
+    /// A few URLs may all be odd ones, so the fixtures' pages decide. If they cannot, it takes a URL that has lost
+    /// the field, or two that cannot be read at all, in a package that is its callers' own.
+    async fn confirm_run(&self) -> bool {
+        let Self { cx, target, field, window, .. } = *self;
+        let lacking: Vec<_> =
+            window.iter().filter(|sample| self.has(sample) == Some(false)).collect();
+        let is_telling = lacking.iter().any(|sample| self.had(sample) == Some(true))
+            || self.rate().is_none() && lacking.len() > 1;
+        let is_own = !cx.owner_of(target.site).is_root()
+            || lacking.first().is_some_and(|sample| self.is_only_user(&sample.source));
+        match fixtures::testimony(cx, target, field, self.rate()).await {
+            Testimony::Broken => true,
+            Testimony::Unknown => is_telling && is_own,
+            Testimony::Healthy => false,
+        }
+    }
+
+    fn is_only_user(&self, source: &str) -> bool {
+        self.cx.tenant.is_root()
+            && self.window.iter().all(|sample| sample.source == source || sample.source.is_empty())
     }
 
     /// Anyone can ask for odd URLs. So where the evidence is one caller's, and the package is not that caller's
@@ -134,11 +197,9 @@ impl Case<'_> {
         if is_supported && field != VALIDATE {
             return Ok(());
         }
-        let is_only_user = cx.tenant.is_root()
-            && window.iter().all(|sample| sample.source == accuser || sample.source.is_empty());
         match fixtures::testimony(cx, target, field, self.rate()).await {
             Testimony::Broken => Ok(()),
-            Testimony::Unknown if is_supported || is_only_user => Ok(()),
+            Testimony::Unknown if is_supported || self.is_only_user(accuser) => Ok(()),
             _ => Err((!is_supported).then_some(accuser)),
         }
     }

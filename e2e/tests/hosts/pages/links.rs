@@ -1,4 +1,4 @@
-//! The pages for people, as HTTP and in Chromium.
+//! Checking a link, as HTTP and in Chromium.
 
 use sitely_e2e::browser::{Browser, ENTER};
 use sitely_e2e::deployment::{Answer, Deployment, encode};
@@ -116,7 +116,7 @@ fn paste_see_change_and_read_again(service: &Deployment) {
     }
     browser.wait_for("document.querySelector('#x .large img').naturalWidth == 1200");
     assert!(
-        browser.text("#advice").contains("og:image:height")
+        browser.text("#mended").contains(r#"og:image:height" content="630""#)
             && browser.text("#tags").contains("twitter:card")
     );
     browser.check_layouts("record");

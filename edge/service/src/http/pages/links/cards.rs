@@ -1,10 +1,11 @@
-//! Each app's card. They share their markup, and `cards.css` makes each look like its app's.
+//! Each app's card. They share their markup, and the stylesheet makes each look like its app's.
 
 use maud::{Markup, html};
 use sitely_opensite::{Card, Layout, Level, Preview, Record};
 
-use super::frame::{counted, picture};
+use super::parts::picture;
 use crate::context::Context;
+use crate::http::pages::words::{counted, direction, sentence, shown_host, shown_url};
 
 pub(super) fn all(cx: &Context<'_>, record: &Record, preview: &Preview) -> Markup {
     html! {
@@ -19,7 +20,10 @@ pub(super) fn all(cx: &Context<'_>, record: &Record, preview: &Preview) -> Marku
                         }
                     }
                     div.stage.(card.app) { (drawn(cx, record, card)) }
-                    (rules(card))
+                    div.notes {
+                        @if let Some(fault) = &card.image_fault { p.fault { (sentence(fault)) } }
+                        (rules(card))
+                    }
                 }
             }
         }
@@ -27,16 +31,17 @@ pub(super) fn all(cx: &Context<'_>, record: &Record, preview: &Preview) -> Marku
 }
 
 fn drawn(cx: &Context<'_>, record: &Record, card: &Card) -> Markup {
+    let domain = shown_host(&card.domain);
     html! {
         @if card.layout == Layout::Link {
-            p.bare { span { (record.url) } small { "No card, only the link" } }
+            p.bare { span { (shown_url(&record.url)) } small { "No card, only the link" } }
         } @else {
             div.card.(card.layout) {
-                @if let Some(url) = &card.image { div.picture { (picture(cx, url)) } }
-                @if let Some(name) = card.site_name.as_ref().or((card.app != "discord").then_some(&card.domain)) { div.name dir="auto" { (name) } }
-                div.domain { (card.domain) }
-                @if let Some(title) = &card.title { div.title dir="auto" { (title) } }
-                @if let Some(description) = &card.description { div.description dir="auto" { (description) } }
+                @if let Some(url) = &card.image { div.picture { (picture(cx, url, record.fetched_at)) } }
+                @if let Some(name) = card.site_name.as_ref().or((card.app != "discord").then_some(&domain)) { div.name dir=(direction(name)) { (name) } }
+                div.domain { (domain) }
+                @if let Some(title) = &card.title { div.title dir=(direction(title)) { (title) } }
+                @if let Some(description) = &card.description { div.description dir=(direction(description)) { (description) } }
             }
         }
     }

@@ -1,50 +1,33 @@
-//! The package directory.
+//! One package: its resources, its health and its versions.
 
 use maud::{Markup, html};
-use serde::Serialize;
 use serde_json::json;
-use sitely_api::{PackageStatus, Presence, Survey, Time};
-use sitely_site::{Page, Resource, Site};
+use sitely_api::{PackageStatus, Time};
+use sitely_site::{Page, Resource, Site, parse_url};
 
-use super::frame::{ago, counted, page, sentence};
-use crate::context::{Context, no_package};
+use super::{badges, health};
+use crate::base::ApiError;
+use crate::context::Context;
+use crate::http::pages::form::see_other;
+use crate::http::pages::frame::{badge, page};
+use crate::http::pages::words::ago;
 use crate::http::request::Request;
 use crate::http::response::Answer;
 use crate::operations::packages;
 use crate::readings::typed::drift;
-use crate::state::Standing;
-
-pub(in crate::http) async fn directory(Request { cx, .. }: &Request<'_>) -> Answer {
-    let mut sites = cx.sites().await?;
-    sites.sort_by_key(|site| site.name.to_lowercase());
-    Ok(page(
-        cx,
-        "Site packages",
-        html! {
-            header.heading { div {
-                h1 { "Site packages" }
-                p.fine { "Each turns one site's pages into typed, validated JSON." }
-            } }
-            section.tiles {
-                @for site in sites {
-                    a.tile href=(cx.link(&format!("/directory/{}", site.id))) {
-                        div { h2 { (site.name) } p.path { (site.domain()) " · " (site.version) } }
-                        p { (site.description.as_deref().unwrap_or_default()) }
-                        (badges(cx.standing(site), site))
-                    }
-                }
-            }
-        },
-    ))
-}
+use sitely_site::quoted;
 
 pub(in crate::http) async fn package(request: &Request<'_>) -> Answer {
     let cx = request.cx;
     let id = request.param("id");
-    let site = cx.in_use(&id).await?.ok_or_else(|| no_package(&id))?;
+    let Some(site) = cx.in_use(&id).await? else { return by_hostname(cx, &id).await };
     let (standing, owner) = (cx.standing(site), &cx.owner_of(site).id);
-    let (versions, surveys) =
-        (packages::list_of(cx, owner, &id).await?, drift::survey(cx, &[site]).await?);
+    let (versions, tallies) =
+        (packages::list_of(cx, owner, &id).await?, drift::tallies(cx, site).await?);
+    let mut resources = Vec::new();
+    for (page, own) in site.resources() {
+        resources.push(resource(page, own, &example(cx, site, page, own).await));
+    }
     Ok(page(
         cx,
         &site.name,
@@ -53,16 +36,16 @@ pub(in crate::http) async fn package(request: &Request<'_>) -> Answer {
                 p.fine { a href=(cx.link("/directory")) { "Packages" } " / " (site.id) " " (site.version) }
                 h1 { (site.name) }
                 @if let Some(description) = &site.description { p { (description) } }
-                (badges(standing, site))
+                (badges::of(standing, site))
             } }
             @if standing.review.removed {
                 p.alert role="alert" { "This version was removed: " (standing.review.reason.as_deref().unwrap_or_default()) }
             } @else {
-                @for suspicion in standing.suspicions {
-                    p.alert role="alert" { strong { "Drift suspected" @if let Some(origin) = &suspicion.origin { " on " (origin) } ". " } (sentence(&suspicion.message)) }
-                }
-                section { h2 { "Resources" } div.findings { @for (page, resource) in site.resources() { (self::resource(cx, site, page, resource)) } } }
-                @for survey in surveys.iter().filter(|survey| !survey.fields.is_empty()) { (presence(survey)) }
+                @for suspicion in standing.suspicions { (health::alert(cx, site, suspicion, &tallies)) }
+                @let has_drifted = !standing.suspicions.is_empty();
+                @if has_drifted { (health::chart(cx, site, &tallies)) }
+                section { h2 { "Resources" } div.findings { @for own in &resources { (own) } } }
+                @if !has_drifted { (health::chart(cx, site, &tallies)) }
                 section {
                     h2 { "Origins" }
                     @if site.family {
@@ -89,20 +72,29 @@ pub(in crate::http) async fn package(request: &Request<'_>) -> Answer {
                     }
                 }
             }
+            section { (badges::legend()) }
         },
     ))
 }
 
-/// Under its name in the API.
-fn badge(value: impl Serialize) -> Markup {
-    html! { @if let Some(name) = json!(value).as_str() { span.badge.(name) { (name.replace('_', " ")) } } }
+/// People try a site's name, with or without its `www`.
+async fn by_hostname(cx: &Context<'_>, typed: &str) -> Answer {
+    let url = parse_url(typed).ok();
+    let host = url.as_ref().and_then(|url| url.host_str()).unwrap_or(typed);
+    let bare = host.trim_start_matches("www.");
+    for host in [host, bare, &format!("www.{bare}")] {
+        if let Some(site) = cx.site_at(host).await? {
+            return Ok(see_other(&cx.link(&format!("/directory/{}", site.id))));
+        }
+    }
+    Err(ApiError::not_found(
+        "no_matching_site",
+        format_args!("there is no package for {}", quoted(typed)),
+    ))
 }
 
-fn badges(standing: Standing<'_>, site: &Site) -> Markup {
-    html! { p.facts { (badge(standing.status(&site.origins()))) (badge(standing.identity_bucket(site))) } }
-}
-
-fn resource(cx: &Context<'_>, site: &Site, page: &Page, resource: &Resource) -> Markup {
+/// A request for the resource that works here.
+async fn example(cx: &Context<'_>, site: &Site, page: &Page, resource: &Resource) -> String {
     let fixture = page.fixtures.iter().find(|fixture| !fixture.error_case);
     let mut query = url::form_urlencoded::Serializer::new(String::new());
     match fixture {
@@ -119,7 +111,10 @@ fn resource(cx: &Context<'_>, site: &Site, page: &Page, resource: &Resource) -> 
     let domain = fixture
         .and_then(|fixture| fixture.origin.clone())
         .unwrap_or_else(|| site.domain().replace('*', "www"));
-    // People paste this into a shell, and a hostname may hold a quote.
+    // Another package may have taken this one's hostname.
+    let is_at_home =
+        cx.site_at(&domain).await.is_ok_and(|found| found.is_some_and(|found| found.id == site.id));
+    let domain = if is_at_home { &domain } else { &site.id };
     let path = match fixture.and_then(|fixture| site.fixture_target(page, fixture).ok()) {
         Some(target) if !site.covers(&target.url) => {
             format!(
@@ -133,7 +128,11 @@ fn resource(cx: &Context<'_>, site: &Site, page: &Page, resource: &Resource) -> 
         }
         _ => format!("/v1/sites/{domain}/{}?{}", resource.name, query.finish()),
     };
-    let url = cx.url(&path).replace('\'', "%27");
+    // People paste this into a shell, and a hostname may hold a quote.
+    cx.url(&path).replace('\'', "%27")
+}
+
+fn resource(page: &Page, resource: &Resource, url: &str) -> Markup {
     html! {
         article.panel.resource {
             p.facts { strong { (resource.name) } span.badge { (resource.schema_name) } span.fine { "fresh for " (json!(resource.ttl)["default"].as_str().unwrap_or_default()) } }
@@ -141,26 +140,5 @@ fn resource(cx: &Context<'_>, site: &Site, page: &Page, resource: &Resource) -> 
             pre.copy { "curl -H \"Authorization: Bearer $KEY\" '" (url.trim_end_matches('?')) "'" }
             details { summary { "JSON Schema" } pre tabindex="0" { (format_args!("{:#}", resource.schema())) } }
         }
-    }
-}
-
-fn presence(survey: &Survey) -> Markup {
-    html! {
-        section #presence {
-            h2 { "Optional fields" small { "A bar is how often live pages had one, and a mark how often it is declared. " (counted(survey.samples as usize, "page")) " seen." } }
-            dl.panel.rows.wide { @for field in &survey.fields { div { dt { (field.field) } dd.chart { (bar(field)) } } } }
-        }
-    }
-}
-
-fn bar(Presence { declared, observed, .. }: &Presence) -> Markup {
-    let percent = |rate: f64| format!("{:.0}%", rate * 100.0);
-    html! {
-        svg height="16" aria-hidden="true" {
-            rect.track y="4" width="100%" height="8" rx="4" {}
-            @if let Some(observed) = observed { rect.observed.low[*observed < declared / 2.0] y="4" width=(percent(*observed)) height="8" rx="4" {} }
-            rect.declared x=(percent(*declared)) width="2" height="16" {}
-        }
-        small { (observed.map_or("not seen yet".to_owned(), percent)) " · declared " (percent(*declared)) }
     }
 }
