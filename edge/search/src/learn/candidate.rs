@@ -16,6 +16,14 @@ pub(super) struct Candidate {
     pub(super) origin: String,
 }
 
+impl Candidate {
+    /// Whether what takes the one away would take the other.
+    pub(super) fn breaks_with(&self, other: &Self) -> bool {
+        let anchor = |own: &Self| own.source["css"].as_str()?.split(' ').next().map(str::to_owned);
+        self.origin == other.origin || anchor(self).is_some_and(|own| Some(own) == anchor(other))
+    }
+}
+
 /// The keys of all the tables, in order.
 pub(super) fn merged(tables: &[&Value]) -> Value {
     tables

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::candidate::{Candidate, merged};
+use super::conventions::with_other_spellings;
 use crate::page::selectors::POSITION;
 use crate::value::Kind;
 
@@ -80,7 +81,7 @@ pub(super) fn choose<'c, 't>(tried: &'c [Tried<'t>]) -> Option<Vec<&'c Tried<'t>
             .filter(|own| agrees(own) && own.candidate.source != first.candidate.source);
         let second = match first.missed.is_empty() {
             true => others.find(|own| {
-                own.candidate.origin != first.candidate.origin && own.cost <= MAX_FALLBACK_COST
+                !own.candidate.breaks_with(first.candidate) && own.cost <= MAX_FALLBACK_COST
             }),
             false => Some(
                 others.find(|own| !own.missed.iter().any(|index| first.missed.contains(index)))?,
@@ -111,23 +112,20 @@ pub(super) fn written(sources: &[&Tried<'_>], is_list: bool, more: &Value) -> Va
             source.clone()
         }
     };
-    let field = match sources {
-        [only] if is_list && only.candidate.source.get("css").is_some() => {
-            let mut field = merged(&[
-                &json!({"each": only.candidate.source["css"]}),
-                &only.candidate.source,
-                &kind,
-                more,
-            ]);
+    let sources =
+        with_other_spellings(sources.iter().map(|own| own.candidate.source.clone()).collect());
+    let field = match &sources[..] {
+        [only] if is_list && only.get("css").is_some() => {
+            let mut field = merged(&[&json!({"each": only["css"]}), only, &kind, more]);
             field.as_object_mut().map(|keys| keys.shift_remove("css"));
             field
         }
-        [only] => merged(&[&only.candidate.source, &list, &kind, more]),
+        [only] => merged(&[only, &list, &kind, more]),
         _ => merged(&[
             &list,
             &kind,
             more,
-            &json!({"from": sources.iter().map(|own| short(&own.candidate.source)).collect::<Value>()}),
+            &json!({"from": sources.iter().map(short).collect::<Value>()}),
         ]),
     };
     field

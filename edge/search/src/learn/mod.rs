@@ -6,6 +6,7 @@
 
 mod candidate;
 mod choice;
+mod conventions;
 mod error;
 mod example;
 mod lesson;

@@ -19,7 +19,7 @@ const SYNONYMS: [&str; 10] = [
     "description summary abstract text body",
     "date published time created released release",
     "price amount cost",
-    "rating score stars votes vote points",
+    "rating score stars votes vote upvote points",
     "url link href",
     "tag keyword topic genre category",
 ];

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::candidate::{Candidate, merged};
+use super::conventions;
 use super::example::Sample;
 use super::places::{self, Hint, Place};
 use crate::page::data::Data;
@@ -97,7 +98,12 @@ pub(super) fn from_markup(
                 let cost = path.cost
                     + 2 * others.min(2)
                     + selector_cost(sample, &css, &place, sought, hint);
-                own.push(candidate(page, &place, sought, cost, Some(css)));
+                let is_meant = conventions::is_own_tag(&css, hint);
+                let found = candidate(page, &place, sought, cost, Some(css));
+                own.push(Candidate {
+                    cost: if is_meant { place.fit.cost } else { found.cost },
+                    ..found
+                });
             }
         }
         own.sort_by_key(|own| own.cost);
@@ -152,10 +158,11 @@ pub(super) fn candidate(
 ) -> Candidate {
     let is_meta = matches!(page.nodes[place.id].tag(), "meta" | "link");
     // A summary for search engines is cut short on one page, and padded on the next.
-    let is_summary = css.as_ref().is_some_and(|css| css.contains("description"));
+    let is_summary =
+        css.as_ref().is_some_and(|css| css.contains("description") || css.contains(":alt"));
     let selector = css.map_or(Value::Null, |css| json!({"css": css}));
     Candidate {
-        cost: if is_meta { 2 + 5 * u32::from(is_summary) } else { MARKUP }
+        cost: if is_meta { 1 + 6 * u32::from(is_summary) } else { MARKUP }
             + cost
             + place.fit.cost
             + 4 * u32::from(page.is_peripheral(place.id)),

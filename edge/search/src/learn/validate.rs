@@ -9,16 +9,20 @@ use crate::value::{Kind, Sought};
 /// The first words of names that every page of a site has.
 const OF_EVERY_PAGE: [&str; 10] =
     ["app", "body", "container", "content", "header", "inner", "main", "page", "root", "wrapper"];
+/// Open Graph's types that say what a page is. Sites put `website`, and often `article`, on all of theirs.
+const KINDS_OF_PAGE: [&str; 6] =
+    ["book", "music.album", "music.song", "product", "profile", "video.movie"];
 const VALUES_USED: usize = 3;
 const MAX_DISTANCE: usize = 8;
 
-/// Conditions, best first: the types of schema.org nodes, and the well-named elements round the wanted values.
+/// Conditions, best first: the types of schema.org nodes and of Open Graph, and the well-named elements round the wanted values.
 pub(super) fn candidates(sample: &Sample<'_>) -> Vec<Value> {
     let (page, mut all) = (&sample.page, Vec::new());
     for (rank, (name, text)) in (0..).zip(sample.example.wants.iter().take(VALUES_USED)) {
         let kind = Kind::of(name, &[text]).first().map_or(Kind::String, |(_, kind)| *kind);
         let (sought, hint) = (Sought::new(text, kind, sample.url()), Hint::new(name));
-        for data in sample.data.iter().filter(|data| data.is_schema_org()) {
+        for data in sample.data.iter().filter(|data| data.is_schema_org() && !data.is_of_the_site())
+        {
             all.extend(
                 places::in_json(&data.value, &sought, &hint)
                     .first()
@@ -53,6 +57,13 @@ pub(super) fn candidates(sample: &Sample<'_>) -> Vec<Value> {
             }
         }
     }
+    let declared = page.nodes.iter().find(|node| node.attribute("property") == Some("og:type"));
+    let kind = declared
+        .and_then(|node| node.attribute("content"))
+        .filter(|kind| KINDS_OF_PAGE.contains(kind));
+    all.extend(kind.map(|kind| {
+        (1, json!({"css": format!("meta[property='og:type'][content='{kind}']"), "take": "exists"}))
+    }));
     all.sort_by_key(|(cost, _)| *cost);
     all.into_iter().map(|(_, condition)| condition).take(20).collect()
 }

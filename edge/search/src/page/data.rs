@@ -22,7 +22,12 @@ const OF_THE_SITE: [&str; 7] = [
     "WebPage",
     "WebSite",
 ];
-const PRODUCTS: [&str; 2] = ["Product", "ProductGroup"];
+/// One kind of page has any type of its group. A product with variants, for one, is a `ProductGroup`.
+const KINDRED_TYPES: [&[&str]; 3] = [
+    &["Product", "ProductGroup"],
+    &["Article", "NewsArticle", "BlogPosting"],
+    &["Movie", "TVSeries", "TVEpisode"],
+];
 
 /// One JSON value that a source can start from.
 pub(crate) struct Data {
@@ -33,6 +38,13 @@ pub(crate) struct Data {
 }
 
 impl Data {
+    /// Whether any page of the site may have it.
+    pub(crate) fn is_of_the_site(&self) -> bool {
+        ["json_ld", "microdata"]
+            .iter()
+            .any(|key| OF_THE_SITE.iter().any(|kind| self.source[key] == *kind))
+    }
+
     pub(crate) fn is_schema_org(&self) -> bool {
         self.source.get("json_ld").or(self.source.get("microdata")).is_some()
     }
@@ -80,8 +92,10 @@ impl Page<'_> {
                 .as_str()?
                 .rsplit(['/', ':'])
                 .next()?;
-            // A product with variants is of another type, and has products within it.
-            let types = if PRODUCTS.contains(&kind) { json!(PRODUCTS) } else { kind.into() };
+            let types = KINDRED_TYPES
+                .iter()
+                .find(|group| group.contains(&kind))
+                .map_or(kind.into(), |group| json!(group));
             Some(Data {
                 cost: cost + 6 * u32::from(OF_THE_SITE.contains(&kind)),
                 source: json!({key: types}),

@@ -60,7 +60,8 @@ pub(crate) fn sources(way: &[Turn<'_>], is_schema_org: bool, is_list: bool) -> V
     // That a value is one of several makes it likelier to be there by chance.
     let choices = way.iter().filter(|turn| match turn {
         Turn::Key(key) => is_id(key),
-        Turn::Item(_, items) => items.len() > 1,
+        // In schema.org the first is the main one.
+        Turn::Item(index, items) => items.len() > 1 && !(is_schema_org && *index == 0),
     });
     let choices = (choices.count() as u32).saturating_sub(is_list.into());
     let keys = keys(way);

@@ -138,11 +138,10 @@ impl<'s> Sought<'s> {
         {
             let plain = plain_form(text);
             if plain == self.read || is_start && plain.starts_with(&self.read) {
-                // A summary that is cut short starts with the same words.
-                return vec![fit(
-                    if is_start && given_start(text).is_some() { 12 } else { 3 },
-                    json!({}),
-                )];
+                // A summary that is cut short starts with the same words. And the value may really end with dots.
+                let cost =
+                    if is_start { 9 + 9 * u32::from(given_start(text).is_some()) } else { 3 };
+                return vec![fit(cost, json!({}))];
             }
         }
         let Some(start) = text.find(self.text) else { return Vec::new() };

@@ -7,7 +7,7 @@ use url::Url;
 use crate::page::names::words_in;
 
 /// The last words of names whose values are text, even if they look like numbers or dates.
-const TEXTS: &str = "code ean gtin headline id isbn name phone sku title upc version zip";
+const TEXTS: &str = "asin code ean gtin headline id isbn mpn name phone sku title upc version zip";
 /// Words of names whose values may have decimals on another page.
 const MEASURES: &str =
     "amount average cost height length price rating score stars total weight width";
