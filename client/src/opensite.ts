@@ -37,7 +37,7 @@ export interface RecordResult extends Omit<Api.RecordResult, "record"> {
 export interface Card extends Lenient<Api.Card, "refresh" | "sources"> {}
 
 /** How a link will look, and what to do about it. */
-export interface Cards extends Omit<Api.Cards, "cards"> {
+export interface Cards extends Omit<Lenient<Api.Cards, "tags">, "cards"> {
   cards: Card[];
 }
 

@@ -109,7 +109,7 @@ export type BatchRequest<Sites> =
 
 export type TypesOf<Site, Name> = Name extends keyof Site ? Extract<Site[Name], ResourceTypes> : never;
 
-export interface SiteDescription extends Omit<Lenient<Api.Site, "rateLimit">, "locales" | "resources"> {
+export interface SiteDescription extends Omit<Lenient<Api.Site, "rateLimit" | "platform">, "locales" | "resources"> {
   locales: Lenient<Api.Locales, "source"> | null;
   resources: (Omit<Api.ResourceDescription, "params" | "ttl"> & { params: object; ttl: object })[];
 }

@@ -85,7 +85,8 @@ impl Project {
 fn its_tests_pass_and_its_package_works(project: &Project) {
     let tests = root().join("client/test/client.test.ts");
     let report = project.run("node", &["--test", "--test-reporter=tap", tests.to_str().unwrap()]);
-    assert!(report.contains("# pass 13"));
+    let count = fs::read_to_string(&tests).unwrap().matches("\ntest(").count();
+    assert!(report.contains(&format!("# pass {count}\n")), "{report}");
 
     project.install_the_client();
     let readme =

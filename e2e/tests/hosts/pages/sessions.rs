@@ -34,7 +34,9 @@ fn a_cookie_opens_its_own_tenants_pages_and_no_more(service: &Deployment) {
             && !set.contains(&one.key),
         "{set}"
     );
-    let over_https = sign_in(&one, &[("origin", &service.url().replace("http:", "https:"))], "");
+    // As behind a proxy. `wrangler dev` would put its own scheme back on its own host.
+    let over_https =
+        sign_in(&one, &[("origin", "https://proxy.test"), ("sec-fetch-site", "same-origin")], "");
     assert!(over_https.header("set-cookie").ends_with("; Secure"));
 
     let cookie = set.split(';').next().unwrap();
