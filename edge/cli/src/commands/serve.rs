@@ -1,6 +1,6 @@
-//! `sitely serve`: one executor per core, each like an isolate, over shared stores.
+//! `sitely serve`: a few executors for each core, each like an isolate, over shared stores.
 
-use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -9,23 +9,23 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use futures_util::{StreamExt, TryStreamExt};
 use http::Request;
-use http_body_util::BodyExt;
 use hyper::body::Incoming;
-use sitely_fetch::TransportError;
 use sitely_kv_adapters::native::{Stores, SystemRuntime};
 use sitely_service::{ClientAddress, Host, Service};
-use tokio::sync::watch;
 use tokio::task::LocalSet;
 use tokio::time::timeout;
 
 use crate::base::block_on;
+use crate::host::executors::{self, Executors};
 use crate::host::transport::HttpClient;
 use crate::host::{background, listen, packages, stop_signal};
 
 /// What a server that is stopping allows beyond a request's own time, for sending its answer.
 const LAST_WRITES: Duration = Duration::from_secs(2);
+
+/// With more than one, a hit finds an idle executor while every core parses a page.
+const EXECUTORS_PER_CORE: usize = 2;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -51,28 +51,30 @@ pub(crate) fn run(args: &Args, own: Vec<sitely_site::Package>) -> Result<()> {
     let (_, stop) = stop_signal()?;
     let listener = listen::bind(SocketAddr::new(args.address, args.port))?;
     let (stopped, outcomes) = mpsc::channel();
-    for _ in 0..thread::available_parallelism().map_or(1, NonZero::get) {
-        let (service, stores, listener, stop, stopped) = (
-            Arc::clone(&service),
-            stores.clone(),
-            listener.try_clone()?,
-            stop.clone(),
-            stopped.clone(),
-        );
-        thread::spawn(move || stopped.send(answer(&service, &stores, listener, stop)));
+    let threads = Threads { service: Arc::clone(&service), stores: stores.clone(), stopped };
+    let cores = thread::available_parallelism().map_or(1, NonZero::get);
+    let (executors, queues) = Executors::new(EXECUTORS_PER_CORE * cores);
+    for calls in queues {
+        threads.spawn(async move |service, stores| {
+            executors::work(service, host(stores)?, calls).await;
+            Ok(())
+        });
+    }
+    for _ in 0..cores.div_ceil(2) {
+        let (listener, stop, executors) = (listener.try_clone()?, stop.clone(), executors.clone());
+        let ask = async move |mut request: Request<Incoming>, peer: SocketAddr, hang_up| {
+            request.extensions_mut().insert(ClientAddress(peer.ip()));
+            executors.ask(request, hang_up).await
+        };
+        threads.spawn(async move |_, _| listen::accept(listener, stop, ask).await);
     }
     // A thread of its own, so that no request waits while a job's page is parsed.
-    let (own_service, own_stores, own_stopped) =
-        (Arc::clone(&service), stores.clone(), stopped.clone());
-    thread::spawn(move || {
-        let work = async |host: Host| {
-            background::run(&own_service, &host, stop).await;
-            Ok(())
-        };
-        own_stopped.send(execute(&own_service, &own_stores, work))
+    threads.spawn(async move |service, stores| {
+        background::run(&service, &host(stores)?, stop).await;
+        Ok(())
     });
-    // The port is free again once the executors stop accepting, which is before they finish.
-    drop((listener, stopped));
+    // The port is free again once the threads stop accepting, which is before they finish.
+    drop((listener, executors, threads));
     outcomes.into_iter().try_for_each(|outcome| outcome)?;
     block_on(async {
         service.flush(&host(&stores)?).await;
@@ -87,37 +89,28 @@ fn host(stores: &Stores) -> Result<Host> {
     })
 }
 
-/// Runs `work` on this thread, and then lets what it has left under way finish.
-fn execute(
-    service: &Service,
-    stores: &Stores,
-    work: impl AsyncFnOnce(Host) -> Result<()>,
-) -> Result<()> {
-    let (runtime, tasks) =
-        (tokio::runtime::Builder::new_current_thread().enable_all().build()?, LocalSet::new());
-    tasks.block_on(&runtime, work(host(stores)?))?;
-    _ = runtime.block_on(async { timeout(service.request_timeout() + LAST_WRITES, tasks).await });
-    Ok(())
+struct Threads {
+    service: Arc<Service>,
+    stores: Stores,
+    /// Takes each one's outcome.
+    stopped: mpsc::Sender<Result<()>>,
 }
 
-/// Serves until it is asked to stop.
-fn answer(
-    service: &Arc<Service>,
-    stores: &Stores,
-    listener: TcpListener,
-    stop: watch::Receiver<bool>,
-) -> Result<()> {
-    let own = Arc::clone(service);
-    execute(service, stores, async |host| {
-        let respond = async move |request: Request<Incoming>, peer: SocketAddr, hang_up| {
-            let mut request = request.map(|body| {
-                body.into_data_stream()
-                    .map_err(|error| TransportError::connection(&error))
-                    .boxed_local()
-            });
-            request.extensions_mut().insert(ClientAddress(peer.ip()));
-            own.respond(&host, request, hang_up).await
+impl Threads {
+    /// Runs `work` on a new one, and then lets what it has left under way finish.
+    fn spawn(&self, work: impl AsyncFnOnce(Arc<Service>, &Stores) -> Result<()> + Send + 'static) {
+        let (service, stores, stopped) =
+            (Arc::clone(&self.service), self.stores.clone(), self.stopped.clone());
+        let grace = service.request_timeout() + LAST_WRITES;
+        let execute = move || {
+            let (runtime, tasks) = (
+                tokio::runtime::Builder::new_current_thread().enable_all().build()?,
+                LocalSet::new(),
+            );
+            tasks.block_on(&runtime, work(service, &stores))?;
+            _ = runtime.block_on(async { timeout(grace, tasks).await });
+            Ok(())
         };
-        listen::accept(listener, stop, respond).await
-    })
+        thread::spawn(move || stopped.send(execute()));
+    }
 }

@@ -1,6 +1,7 @@
 //! The native host: the service with its packages, its HTTP client and its listener.
 
 pub(crate) mod background;
+pub(crate) mod executors;
 pub(crate) mod folders;
 pub(crate) mod listen;
 pub(crate) mod local;
