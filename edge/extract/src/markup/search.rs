@@ -48,18 +48,16 @@ fn last_mention(text: &[u8], word: &[u8]) -> Option<usize> {
     let last = word.len().checked_sub(1)?;
     let starts = text.len().checked_sub(last)?;
     let is_mention = |&start: &usize| text[start..=start + last].eq_ignore_ascii_case(word);
-    let fits = |offset: usize| {
-        let (blocks, wanted) = (text[offset..][..starts].as_rchunks().1, word[offset] | CASE);
-        blocks.iter().map(move |&block: &[u8; LANES]| {
-            (u8x32::from_array(block) | u8x32::splat(CASE)).simd_eq(u8x32::splat(wanted))
-        })
+    let probe = |offset: usize| {
+        (text[offset..][..starts].as_rchunks::<LANES>().1, u8x32::splat(word[offset] | CASE))
     };
-    let unblocked = starts % LANES;
-    for (block, ((first, middle), end)) in
-        fits(0).zip(fits(last / 2)).zip(fits(last)).enumerate().rev()
-    {
-        let fitting = first & middle & end;
-        let mut lanes = if fitting.any() { fitting.to_bitmask() } else { continue };
+    let (probes, unblocked) = ([probe(0), probe(last / 2), probe(last)], starts % LANES);
+    // By index, since zipped iterators that run backwards take twice as long.
+    for block in (0..starts / LANES).rev() {
+        let fits = |(blocks, wanted): (&[[u8; LANES]], u8x32)| {
+            (u8x32::from_array(blocks[block]) | u8x32::splat(CASE)).simd_eq(wanted)
+        };
+        let mut lanes = (fits(probes[0]) & fits(probes[1]) & fits(probes[2])).to_bitmask();
         while let Some(lane) = lanes.checked_ilog2() {
             let start = unblocked + block * LANES + lane as usize;
             if is_mention(&start) {

@@ -32,6 +32,14 @@ impl<'t> Lexer<'t> {
     /// The next character after any white space and comments.
     pub(super) fn peek(&mut self) -> Option<char> {
         loop {
+            if let Some(next) = self
+                .rest
+                .bytes()
+                .next()
+                .filter(|byte| byte.is_ascii_graphic() && !matches!(byte, b'/' | b'<'))
+            {
+                return Some(next.into());
+            }
             self.rest =
                 self.rest.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
             let comments = [("//", "\n"), ("/*", "*/"), ("<!--", "-->")];
@@ -84,6 +92,11 @@ impl<'t> Lexer<'t> {
             let follows_e = matches!(std::mem::replace(&mut last, c), 'e' | 'E');
             is_in_name(c) || c == '.' || follows_e && matches!(c, '+' | '-')
         });
+        if sign.is_empty()
+            && let Ok(integer) = written.parse::<u64>()
+        {
+            return Ok(Some(integer.into()));
+        }
         let digits = written.trim_end_matches('n').replace('_', "").to_ascii_lowercase();
         let in_base = [("0x", 16), ("0o", 8), ("0b", 2)]
             .into_iter()
@@ -107,8 +120,13 @@ impl<'t> Lexer<'t> {
     /// `None` for a template with placeholders.
     pub(super) fn string(&mut self) -> Result<Option<String>, ScriptError> {
         let (quote, mut string, mut has_holes) = (self.next(), String::new(), false);
+        let quote_byte =
+            quote.and_then(|quote| u8::try_from(quote).ok()).filter(u8::is_ascii).unwrap_or(b'"');
         loop {
-            let plain = self.take_while(|c| Some(c) != quote && c != '\\');
+            let plain;
+            (plain, self.rest) = self.rest.split_at(
+                memchr::memchr2(quote_byte, b'\\', self.rest.as_bytes()).unwrap_or(self.rest.len()),
+            );
             has_holes |= quote == Some('`') && plain.contains("${");
             string.push_str(plain);
             match self.next() {

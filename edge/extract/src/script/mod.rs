@@ -58,8 +58,8 @@ fn assigned(
     limits: Limits,
 ) -> Result<Option<Value>, ScriptError> {
     let values = scripts.iter().flat_map(|script| {
-        script.text.match_indices(name).filter_map(|(at, _)| {
-            let (before, after) = (&script.text[..at], &script.text[at + name.len()..]);
+        memchr::memmem::find_iter(script.text.as_bytes(), name).filter_map(|at| {
+            let (before, after) = (script.text.get(..at)?, script.text.get(at + name.len()..)?);
             let after = if before.ends_with(['"', '\'']) {
                 after.get(1..)?.strip_prefix(']')?
             } else {

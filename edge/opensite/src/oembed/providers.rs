@@ -8,7 +8,8 @@ const PROVIDERS: &str = include_str!("providers.txt");
 pub(super) fn oembed_of(page: &Url) -> Option<Url> {
     let host = page.domain()?;
     let site = host.rmatch_indices('.').nth(1).map_or(host, |(dot, _)| &host[dot + 1..]);
-    let lines = PROVIDERS[PROVIDERS.find(&format!("\n{site} "))? + 1..].lines();
+    let start = memchr::memmem::find(PROVIDERS.as_bytes(), format!("\n{site} ").as_bytes())?;
+    let lines = PROVIDERS[start + 1..].lines();
     let endpoint =
         lines.map_while(|line| line.strip_prefix(site)?.strip_prefix(' ')).find_map(|line| {
             let (endpoint, patterns) = line.split_once(' ')?;

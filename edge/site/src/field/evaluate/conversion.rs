@@ -171,12 +171,25 @@ fn start_of(value: &Value) -> String {
 }
 
 fn tidy<'t>(text: &'t str, source: &Source) -> Cow<'t, str> {
-    if source.verbatim || !text.contains(char::is_whitespace) {
+    if source.verbatim || is_tidy(text) {
         return text.into();
     }
     let mut tidied = String::with_capacity(text.len());
     for word in text.split_whitespace() {
-        tidied.extend([if tidied.is_empty() { "" } else { " " }, word]);
+        if !tidied.is_empty() {
+            tidied.push(' ');
+        }
+        tidied.push_str(word);
     }
     tidied.into()
+}
+
+/// Whether its only white space is single spaces between words, as is that of most texts.
+fn is_tidy(text: &str) -> bool {
+    let mut follows_space = true;
+    let is_regular = |c: char| match std::mem::replace(&mut follows_space, c.is_whitespace()) {
+        _ if !follows_space => true,
+        followed_space => c == ' ' && !followed_space,
+    };
+    text.chars().all(is_regular) && !follows_space
 }
