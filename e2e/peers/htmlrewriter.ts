@@ -1,6 +1,8 @@
 // Collects the tags that a record needs, and concludes nothing from them.
 
-export async function collectTags(page: Uint8Array) {
+import type { Page } from "./measure.ts";
+
+export async function collectTags(page: Page): Promise<string> {
   const tags = { lang: "", title: "", metas: [] as unknown[], links: [] as unknown[], jsonLd: [] as string[] };
   const output = new HTMLRewriter()
     .on("html", {
@@ -31,8 +33,8 @@ export async function collectTags(page: Uint8Array) {
         tags.jsonLd[tags.jsonLd.length - 1] += chunk.text;
       },
     })
-    .transform(new Response(page));
+    .transform(new Response(page.bytes));
   // The handlers run only as the output is read. One native read keeps its chunks out of JavaScript.
   await output.arrayBuffer();
-  return tags;
+  return JSON.stringify(tags);
 }

@@ -1,40 +1,26 @@
-// Times a peer from bytes in memory to JSON text.
+// Times a peer as the product is timed: from bytes in memory to JSON text, by the clock of its own runtime.
 
-import type { Page } from "./corpus.ts";
+export type Page = { url: string; package: string; bytes: Uint8Array };
+export type Peer = (page: Page) => string | Promise<string>;
 
-const TIMED_PASSES = 3;
-/** A pass repeats a small set until it has read this much, so that one pause does not decide it. */
-const PASS_BYTES = 3e6;
-
-export async function measure(pages: Page[], read: (page: Page) => string | Promise<string>) {
-  const bytes = pages.reduce((sum, page) => sum + page.bytes.length, 0);
-  const rounds = Math.ceil(PASS_BYTES / bytes);
-  const passTimes: number[] = [];
-  const pageTimes = pages.map((): number[] => []);
-  // Pass 0 warms the JIT.
-  for (let pass = 0; pass <= TIMED_PASSES; pass++) {
-    const passStart = performance.now();
-    for (let round = 0; round < rounds; round++) {
-      for (const [index, page] of pages.entries()) {
-        const start = performance.now();
-        await read(page);
-        if (pass > 0) pageTimes[index].push(performance.now() - start);
-      }
-    }
-    if (pass > 0) passTimes.push(performance.now() - passStart);
+/** `order` is `<peer>/<passes>/<rounds>`. In `body`, each page follows a line with its length, URL and package. */
+export async function measure(peers: Record<string, Peer>, order: string, body: Uint8Array) {
+  const [name, passes, rounds] = order.split("/");
+  const pages: Page[] = [];
+  for (let rest = body; rest.length > 0; ) {
+    const start = rest.indexOf(0x0a) + 1;
+    const [length, url, id] = new TextDecoder().decode(rest.subarray(0, start - 1)).split(" ");
+    pages.push({ url, package: id, bytes: rest.subarray(start, start + Number(length)) });
+    rest = rest.subarray(start + Number(length));
   }
-  const medians = pageTimes.map((times) => percentile(times, 0.5));
-  return {
-    mbPerSecond: rounded((bytes * rounds) / 1e3 / percentile(passTimes, 0.5)),
-    p95Ms: rounded(percentile(medians, 0.95)),
-  };
-}
-
-/** By nearest rank. */
-function percentile(values: number[], share: number): number {
-  return values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
-}
-
-function rounded(value: number): number {
-  return Math.round(value * 100) / 100;
+  const seconds: number[] = [];
+  const outputs: string[] = [];
+  for (let pass = 0; pass < Number(passes); pass++) {
+    const started = performance.now();
+    for (let round = 0; round < Number(rounds); round++) {
+      for (const [index, page] of pages.entries()) outputs[index] = await peers[name](page);
+    }
+    seconds.push((performance.now() - started) / 1000);
+  }
+  return JSON.stringify({ seconds, outputs });
 }

@@ -196,6 +196,17 @@ pub fn native(selection: &[&str]) -> Result<PathBuf> {
     Ok(target_dir().join("debug").join(format!("sitely{}", std::env::consts::EXE_SUFFIX)))
 }
 
+/// Builds the `sitely` program as it is installed, and returns its path.
+///
+/// # Errors
+/// The build fails.
+pub fn optimised() -> Result<PathBuf> {
+    step("Compiling sitely for release", || {
+        run(command("cargo").args(["build", "--release", "--package", "sitely"]))
+    })?;
+    Ok(target_dir().join("release").join(format!("sitely{}", std::env::consts::EXE_SUFFIX)))
+}
+
 /// Builds what is deployed to `host`, and returns its path.
 ///
 /// # Errors

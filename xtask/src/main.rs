@@ -3,6 +3,7 @@
 mod tasks {
     pub(crate) mod dev;
     pub(crate) mod providers;
+    pub(crate) mod release;
     pub(crate) mod schemas;
     pub(crate) mod test;
 }
@@ -33,6 +34,8 @@ enum Task {
         /// Only the runs whose names contain this, such as `native::`
         filter: Option<String>,
     },
+    /// Builds an archive of the program, the Worker and the Spin component, and prints its path
+    Release,
     /// Generates the base schemas from schema.org's vocabulary
     Schemas,
     /// Generates the table of oEmbed providers from the public list
@@ -55,6 +58,7 @@ fn main() -> ExitCode {
         Task::Test => tasks::test::run(),
         Task::Bench { json } => run_outside_ci("bench", json.then_some("--json")),
         Task::Soak { filter } => run_outside_ci("soak", filter.as_deref()),
+        Task::Release => tasks::release::archive(),
         Task::Schemas => tasks::schemas::run(),
         Task::Providers => tasks::providers::run(),
         Task::Learn { arguments } => run_to_stdout(

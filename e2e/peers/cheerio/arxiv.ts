@@ -1,4 +1,4 @@
-import type { CheerioAPI } from "cheerio";
+import type { CheerioAPI } from "cheerio/slim";
 import { collapse, date, link, match, number, text, texts } from "./values.ts";
 
 export function arxiv($: CheerioAPI, url: string) {

@@ -1,9 +1,6 @@
-import { type CheerioAPI, load } from "cheerio";
-import { collapse, date, jsonLd } from "./values.ts";
-
-/** The site leaves entities and tags in its JSON-LD. */
-const plain = (value: string) => collapse(/[<&]/.test(value) ? load(value, null, false).text() : value);
-const list = <T>(value: T | T[] | undefined) => (value === undefined ? undefined : ([value].flat() as T[]));
+import type { CheerioAPI } from "cheerio/slim";
+import { jsonLd, list, plain } from "./schema.ts";
+import { date } from "./values.ts";
 
 export function bbcgoodfood($: CheerioAPI) {
   const recipe = jsonLd($, "Recipe");

@@ -1,4 +1,4 @@
-import type { CheerioAPI } from "cheerio";
+import type { CheerioAPI } from "cheerio/slim";
 import { date, each, link, match, number, text, texts } from "./values.ts";
 
 export function github($: CheerioAPI, url: string) {

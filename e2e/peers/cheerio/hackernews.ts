@@ -1,4 +1,4 @@
-import type { CheerioAPI } from "cheerio";
+import type { CheerioAPI } from "cheerio/slim";
 import { date, each, lines, link, match, number, type Selection, text, texts } from "./values.ts";
 
 export function hackernews($: CheerioAPI, url: string) {

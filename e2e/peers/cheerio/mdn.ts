@@ -1,4 +1,4 @@
-import type { CheerioAPI } from "cheerio";
+import type { CheerioAPI } from "cheerio/slim";
 import { date, each, lines, link, match, number, text, texts } from "./values.ts";
 
 const BASELINE: Record<string, string> = { high: "widely", low: "newly", not: "limited" };

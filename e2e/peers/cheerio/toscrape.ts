@@ -1,4 +1,4 @@
-import type { CheerioAPI } from "cheerio";
+import type { CheerioAPI } from "cheerio/slim";
 import { each, link, match, number, type Selection, text, texts } from "./values.ts";
 
 const RATINGS = ["One", "Two", "Three", "Four", "Five"];

@@ -1,6 +1,6 @@
 // Turns elements and strings into values. What is missing is `undefined`, which JSON leaves out.
 
-import type { CheerioAPI } from "cheerio";
+import type { CheerioAPI } from "cheerio/slim";
 
 export type Selection = ReturnType<ReturnType<CheerioAPI["root"]>["find"]>;
 type Node = Selection[number]["children"][number];
@@ -67,8 +67,12 @@ export function date(value: string | undefined): string | undefined {
   return new Date(/(?:Z|UTC|GMT|[+-]\d\d:\d\d)$/.test(value) ? value : `${value}Z`).toISOString();
 }
 
-export function jsonLd($: CheerioAPI, type: string) {
-  return each($('script[type="application/ld+json"]'), (script) => JSON.parse(script.text()))
-    .flatMap((block) => block["@graph"] ?? block)
-    .find((node) => node["@type"] === type);
+export function canonical($: CheerioAPI, url: string): string {
+  return link($('link[rel="canonical"]').attr("href"), url) ?? url;
+}
+
+/** A day that is written in English words. */
+export function day(value: string | undefined): string | undefined {
+  const time = Date.parse(`${value} UTC`);
+  return Number.isNaN(time) ? undefined : new Date(time).toISOString().slice(0, 10);
 }

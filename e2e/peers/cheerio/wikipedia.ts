@@ -1,5 +1,6 @@
-import type { CheerioAPI } from "cheerio";
-import { date, each, jsonLd, lines, link, match, number, type Selection, text, texts } from "./values.ts";
+import type { CheerioAPI } from "cheerio/slim";
+import { jsonLd } from "./schema.ts";
+import { date, each, lines, link, match, number, type Selection, text, texts } from "./values.ts";
 
 const NOT_SUMMARY =
   "sup.reference, .noprint, .mw-ref, .noexcerpt, #coordinates, .geo-inline-hidden, .mwe-math-mathml-a11y, style";

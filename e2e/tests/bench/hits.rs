@@ -9,8 +9,10 @@ use sitely_e2e::origin::Reply;
 use xtask::Host;
 use xtask::server::{Server, client};
 
-use crate::{TIMED_PASSES, WARM_UP_PASSES, median};
+use crate::median;
 
+const WARM_UP_PASSES: usize = 2;
+const TIMED_PASSES: usize = 7;
 const CONNECTIONS: usize = 8;
 const REQUESTS_EACH: usize = 40;
 

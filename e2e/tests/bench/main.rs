@@ -1,40 +1,96 @@
 //! `cargo xtask bench`: the product beside its peers. docs/performance.md has the method.
 
+mod agreement;
+mod cold_start;
 mod hits;
-mod peers;
-mod probe;
+mod pages;
+mod runner;
 
 use std::collections::BTreeMap;
 
 use serde_json::Value;
-use sitely_e2e::corpus::{self, Page};
-use sitely_e2e::obstacle;
+use sitely_e2e::corpus;
 use xtask::Host;
 use xtask::shell::target_dir;
 
-use self::probe::Probe;
+use self::pages::{Page, megabytes};
+use self::runner::{Runner, Timing};
 
-const WARM_UP_PASSES: usize = 2;
-const TIMED_PASSES: usize = 7;
+/// The packages that read mostly markup. The native peers have counterparts of these.
+const OF_MARKUP: [&str; 6] =
+    ["arxiv", "hackernews", "mdn", "stackexchange", "toscrape", "wikipedia"];
+/// A peer that agrees less is doing other work, and its ratio says nothing.
+const LEAST_AGREEMENT: f64 = 0.8;
 
-type Pages<'p> = Vec<(&'p Page, Vec<u8>)>;
+type Agreement = fn(&[Value], &[Value]) -> f64;
 
 fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]
 }
 
-fn geometric_mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
-    let count = values.len() as f64;
-    (values.map(f64::ln).sum::<f64>() / count).exp()
+fn geometric_mean(values: &[f64]) -> f64 {
+    (values.iter().map(|value| value.ln()).sum::<f64>() / values.len() as f64).exp()
 }
 
-/// Of the time that a record takes, in milliseconds.
-fn percentile_95(probe: &Probe, cards: &Pages<'_>) -> f64 {
-    let mut times: Vec<_> =
-        cards.chunks(1).map(|page| probe.seconds("record", page, 4) * 1e3).collect();
-    times.sort_by(f64::total_cmp);
-    times[(times.len() * 95).div_ceil(100) - 1]
+/// Times the product and then a peer on the same pages, and returns how many times as fast the product is.
+fn compare(
+    (ours, workload): (&Runner, &str),
+    (theirs, peer): (&Runner, &str),
+    pages: &[Page],
+    agreement: Option<Agreement>,
+) -> f64 {
+    let (own, other) = (ours.time(workload, pages), theirs.time(peer, pages));
+    let speed = |timing: &Timing| {
+        format!(
+            "{:.0} pages/s ({:.1} MB/s)",
+            pages.len() as f64 / timing.seconds,
+            megabytes(pages) / timing.seconds
+        )
+    };
+    let agreed = agreement.map(|share| share(&own.outputs, &other.outputs));
+    let note =
+        agreed.map(|share| format!(", agreeing on {:.0}%", share * 100.0)).unwrap_or_default();
+    eprintln!("{workload} {}; {peer} {}{note}", speed(&own), speed(&other));
+    assert!(agreed.is_none_or(|share| share >= LEAST_AGREEMENT));
+    other.seconds / own.seconds
+}
+
+/// The geometric mean over the packages, so that none outweighs the others.
+fn compare_typed<'p>(
+    ours: &Runner,
+    (theirs, peer): (&Runner, &str),
+    packages: impl Iterator<Item = (&'p String, &'p Vec<Page>)>,
+) -> f64 {
+    let rows = packages.map(|(id, pages)| {
+        let (own, other) = (ours.time("typed", pages), theirs.time(peer, pages));
+        let [own_speed, other_speed] = [&own, &other].map(|timing| pages.len() as f64 / timing.seconds);
+        let [given, needed] = [agreement::of_values(&own.outputs, &other.outputs), agreement::of_values(&other.outputs, &own.outputs)];
+        eprintln!("  {id:<14}{own_speed:>6.0} pages/s; {peer} {other_speed:>5.0}, giving {:.0}% of our values, and we {:.0}% of its", given * 100.0, needed * 100.0);
+        [own_speed, other_speed, given, needed]
+    });
+    let rows: Vec<_> = rows.collect();
+    let [own, other, given, needed] = [0, 1, 2, 3]
+        .map(|column| geometric_mean(&rows.iter().map(|row| row[column]).collect::<Vec<_>>()));
+    eprintln!(
+        "typed {own:.0} pages/s; {peer} {other:.0}, giving {:.0}% of our values, and we {:.0}% of its",
+        given * 100.0,
+        needed * 100.0
+    );
+    assert!(given.min(needed) >= LEAST_AGREEMENT);
+    own / other
+}
+
+fn report_effort(packages: &BTreeMap<String, Vec<Page>>) {
+    let each = packages.values().map(|pages| (pages::effort(pages), megabytes(pages), pages.len()));
+    let (read, replayed, all, count) =
+        each.fold((0.0, 0, 0.0, 0), |sum, ((read, replayed), all, count)| {
+            (sum.0 + read, sum.1 + replayed, sum.2 + all, sum.3 + count)
+        });
+    eprintln!(
+        "typed: {} packages read {read:.1} MB of {all:.1}; {replayed} of {count} pages are replayed through the tree",
+        packages.len()
+    );
 }
 
 fn main() {
@@ -43,93 +99,72 @@ fn main() {
         "point SITELY_CORPUS at a corpus; docs/performance.md has its layout"
     );
     std::fs::create_dir_all(target_dir().join("bench")).unwrap();
-    let only_ratios = std::env::args().any(|argument| argument == "--json");
-    let say = |line: String| if only_ratios { eprintln!("{line}") } else { println!("{line}") };
-    let (cards, sites) = (corpus::pages("cards", ""), corpus::pages("sites", ""));
-    let cards: Pages<'_> = cards.iter().map(|page| (page, page.bytes())).collect();
-    let mut packages = BTreeMap::<_, Pages<'_>>::new();
-    for page in sites.iter().filter(|page| !page.file.contains("/old-")) {
-        packages
-            .entry(page.file.split('/').next().unwrap())
-            .or_default()
-            .push((page, page.bytes()));
-    }
-    let recipes = corpus::pages("recipes", "bbcgoodfood");
-    packages.insert("bbcgoodfood", recipes.iter().map(|page| (page, page.bytes())).collect());
-    let articles = corpus::articles();
-    let articles: Pages<'_> = articles.iter().map(|page| (page, page.bytes())).collect();
-    let measure = |probe: &Probe, host: Host| {
-        let [record, scan] =
-            ["record", "scan"].map(|workload| probe.megabytes_a_second(workload, &cards));
-        let typed: BTreeMap<_, _> = packages
-            .iter()
-            .map(|(id, pages)| (*id, probe.megabytes_a_second("typed", pages)))
-            .collect();
-        let mean = geometric_mean(typed.values().copied());
-        say(format!(
-            "{} MB/s: record {record:.0}, bare scan {scan:.0}, typed {mean:.0} {typed:.0?}",
-            host.name()
-        ));
-        (record, scan, typed)
-    };
+    let (cards, articles, packages) = (pages::cards(), pages::articles(), pages::by_package());
+    let of_markup = || packages.iter().filter(|(id, _)| OF_MARKUP.contains(&id.as_str()));
+    report_effort(&packages);
 
-    let probe = Probe::start(Host::Worker);
-    let ((record, scan, typed), slow_record) =
-        (measure(&probe, Host::Worker), percentile_95(&probe, &cards));
-    let urls: Pages<'_> = packages.values().map(|pages| (pages[0].0, Vec::new())).collect();
+    let (native, node, python) = (
+        Runner::of_product(Host::Native),
+        Runner::of_peers_on_node(),
+        Runner::of_peers_on_python(),
+    );
+    let [cold_start, released_cold_start] = cold_start::seconds();
+    eprintln!(
+        "a cold start {:.0} ms; the release's {:.0} ms",
+        cold_start * 1e3,
+        released_cold_start * 1e3
+    );
+    let (worker, peers) = (Runner::of_product(Host::Worker), Runner::of_peers_in_workerd());
+    let Runner::Served(bare) = &peers else { unreachable!() };
+    let [hits, bare_hits] = hits::beside(bare);
+    eprintln!("{hits:.0} hits/s; the bare Worker {bare_hits:.0}");
+    let url = [Page {
+        url: packages["wikipedia"][0].url.clone(),
+        package: "-".to_owned(),
+        bytes: Vec::new(),
+    }];
     let [few, many] = ["match", "match-among-1000"]
-        .map(|workload| probe.seconds(workload, &urls, 3000) * 1e6 / urls.len() as f64);
-    say(format!(
-        "matching a URL: {few:.1} µs among the built-in packages, {many:.1} µs among 1,000"
-    ));
-    let content = probe.megabytes_a_second("content", &articles);
-    drop(probe);
+        .map(|workload| worker.time_rounds(workload, &url, 9, 20_000.0).seconds * 1e6);
+    eprintln!("matching a URL {few:.1} µs; among 1,000 packages {many:.1} µs");
 
-    let (node, worker) = (peers::on_node(), peers::worker());
-    let peer = |name: &str, figure: &str| node[name][figure].as_f64().unwrap();
-    let (rewriter, [hits, bare_hits]) =
-        (peers::html_rewriter(&worker, &cards), hits::beside(&worker));
-    drop(worker);
-    let cheerio: BTreeMap<_, _> = typed.keys().map(|id| (id, peer("cheerio", id))).collect();
-    say(format!(
-        "peers' MB/s: metascraper {:.1}, HTMLRewriter {rewriter:.0}, cheerio {cheerio:.1?}",
-        peer("metascraper", "mbPerSecond")
-    ));
-    say(format!(
-        "a record at the 95th percentile: {slow_record:.1} ms, metascraper {:.0} ms",
-        peer("metascraper", "p95Ms")
-    ));
-    say(format!("hits a second: {hits:.0}, the bare Worker {bare_hits:.0}"));
-    let native_content = Probe::start(Host::Native).megabytes_a_second("content", &articles);
-    let [trafilatura, resiliparse, readability] = peers::of_content();
-    say(format!(
-        "content MB/s: in workerd {content:.0}, natively {native_content:.0}; \
-         trafilatura {trafilatura:.1}, resiliparse {resiliparse:.0}, Readability {readability:.2}"
-    ));
+    let (record, words) = ((&worker, "record"), Some(agreement::of_words as Agreement));
     let ratios = [
-        ("record_vs_metascraper", record / peer("metascraper", "mbPerSecond")),
-        ("record_vs_htmlrewriter", record / rewriter),
-        ("record_vs_bare_scan", record / scan),
-        ("typed_vs_cheerio", geometric_mean(typed.iter().map(|(id, ours)| ours / cheerio[id]))),
-        ("content_vs_trafilatura", native_content / trafilatura),
-        ("content_vs_resiliparse", native_content / resiliparse),
-        ("content_vs_readability", content / readability),
+        (
+            "record_vs_htmlrewriter",
+            compare(record, (&peers, "htmlrewriter"), &cards, Some(agreement::of_tags)),
+        ),
+        ("record_vs_bare_scan", compare(record, (&worker, "scan"), &cards, None)),
+        (
+            "record_vs_metascraper",
+            compare(record, (&node, "metascraper"), &cards, Some(agreement::of_titles)),
+        ),
+        ("typed_vs_cheerio", compare_typed(&worker, (&peers, "cheerio"), packages.iter())),
+        ("typed_vs_selectolax", compare_typed(&native, (&python, "selectolax"), of_markup())),
+        ("typed_vs_scraper", compare_typed(&native, (&native, "scraper"), of_markup())),
+        (
+            "content_vs_trafilatura",
+            compare((&native, "content"), (&python, "trafilatura"), &articles, words),
+        ),
+        (
+            "content_vs_resiliparse",
+            compare((&native, "content"), (&python, "resiliparse"), &articles, words),
+        ),
+        (
+            "content_vs_readability",
+            compare((&worker, "content"), (&node, "readability"), &articles, words),
+        ),
         ("hit_vs_bare_worker", hits / bare_hits),
+        ("cold_start_vs_release", cold_start / released_cold_start),
     ];
-    if only_ratios {
-        return println!(
+    if std::env::args().any(|argument| argument == "--json") {
+        println!(
             "{}",
             ratios
                 .map(|(name, ratio)| (name, (ratio * 100.0).round() / 100.0))
                 .into_iter()
                 .collect::<Value>()
         );
+    } else {
+        ratios.iter().for_each(|(name, ratio)| println!("{name:<24}{ratio:>7.2}"));
     }
-    for host in [Host::Spin, Host::Native] {
-        match obstacle(host) {
-            Some(reason) => say(format!("{}: skipped, since {reason}", host.name())),
-            None => drop(measure(&Probe::start(host), host)),
-        }
-    }
-    ratios.iter().for_each(|(name, ratio)| println!("{name:<24}{ratio:>7.2}"));
 }

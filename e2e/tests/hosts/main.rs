@@ -43,7 +43,7 @@ mod walks;
 
 use std::sync::{Arc, LazyLock};
 
-use sitely_e2e::deployment::{Deployment, build};
+use sitely_e2e::deployment::Deployment;
 use sitely_e2e::origin::Reply;
 use sitely_e2e::{HOSTS, browser, corpus, obstacle, trial};
 use xtask::Host;
@@ -104,11 +104,7 @@ const SEPARATE: &[(&str, Separate)] = &[
 ];
 
 fn main() {
-    let mut trials =
-        vec![trial("spin::the_component_builds_and_is_valid".to_owned(), None, || {
-            assert!(build(Host::Spin).is_file())
-        })];
-    trials.extend(client::trials());
+    let mut trials = Vec::from_iter(client::trials());
     trials.extend(upgrade::trials());
     trials.extend(processes::trials());
     let bill = "worker::bill::a_million_misses_cost_under_ten_dollars";

@@ -1,7 +1,9 @@
 //! The long runs, which stay out of CI: `cargo xtask soak [FILTER]`.
 
+mod cores;
 mod crashes;
 mod growth;
+mod installs;
 mod jobs;
 mod learning;
 mod load;
@@ -20,10 +22,7 @@ use xtask::Host;
 use xtask::shell::{command, output};
 
 /// The `sitely` program as it is installed, for the runs that give a speed.
-static OPTIMISED: LazyLock<PathBuf> = LazyLock::new(|| {
-    let unoptimised = xtask::build::native(&["--release", "--package", "sitely"]).unwrap();
-    unoptimised.parent().unwrap().with_file_name("release").join("sitely")
-});
+static OPTIMISED: LazyLock<PathBuf> = LazyLock::new(|| xtask::build::optimised().unwrap());
 
 type Run = fn(Host);
 
@@ -44,6 +43,10 @@ const HOSTS_OWN_RUNS: [(Host, &[(&str, Run)]); 2] = [
         named![
             jobs::across_three_kills,
             jobs::beside_scrapy,
+            cores::hits_stay_quick_beside_two_large_pages,
+            cores::two_parse_more_than_one,
+            installs::from_the_archive,
+            installs::from_a_git_url,
             learning::from_one_example_and_from_two,
             learning::autoscraper_on_the_same_tasks
         ],

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from scrapy import Request, Spider
 from scrapy.http import Response
@@ -11,7 +11,7 @@ from scrapy.http import Response
 class Products(Spider):
     name = "products"
     urls: str
-    custom_settings = {
+    custom_settings: ClassVar = {
         "ROBOTSTXT_OBEY": True,
         "CONCURRENT_REQUESTS": 256,
         "CONCURRENT_REQUESTS_PER_DOMAIN": 8,

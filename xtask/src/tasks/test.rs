@@ -7,7 +7,7 @@ use std::thread;
 use anyhow::Result;
 use xtask::build::Recipe;
 use xtask::shell::{command, run_to_stdout, target_dir};
-use xtask::toolchain::{Toolchain, WASM_TARGET, npm_program};
+use xtask::toolchain::{Toolchain, WASM_TARGET, has_spin, npm_program, python_program};
 
 /// A workspace of its own.
 const BINDGEN: &str = "xtask/bindgen/Cargo.toml";
@@ -33,6 +33,8 @@ pub(crate) fn run() -> Result<()> {
     run_to_stdout(command("cargo").args(["fmt", "--all", "--check"]))?;
     run_to_stdout(command("cargo").args(["fmt", "--check", "--manifest-path", BINDGEN]))?;
     run_to_stdout(toolchain.command(npm_program("biome"))?.args(["ci", "--error-on-warnings"]))?;
+    let ruff = python_program("xtask/pins/ruff.txt", "ruff")?;
+    run_to_stdout(command(ruff).args(["check", "--no-cache", "e2e"]))?;
     run_to_stdout(toolchain.command(npm_program("tsc"))?.args([
         "--project",
         "client",
@@ -76,7 +78,10 @@ fn lint_and_build_for_wasm(toolchain: &Toolchain) -> Result<()> {
         )?;
     }
     Recipe::PROBE.worker()?;
-    Recipe::TESTED_SPIN.spin()?;
+    // It takes minutes, so it is built only where it can be run.
+    if has_spin() {
+        Recipe::TESTED_SPIN.spin()?;
+    }
     // This builds the Worker as a deploy does, starting from the user's own Rust. It comes late because it runs
     // `cargo xtask`, which waits for the native build's lock, and before the tests' Worker, which it would replace.
     run_to_stdout(
