@@ -18,7 +18,7 @@ import type { Page } from "./measure.ts";
 
 const scrape = metascraper([author(), date(), description(), image(), lang(), logo(), publisher(), title(), url()]);
 
-// Where re2 does not load, metascraper falls back to RegExp without a word.
+// Without METASCRAPER_RE2=true, or where re2 does not load, metascraper takes RegExp without a word.
 const loaded = Object.keys(createRequire(import.meta.url).cache);
 assert(
   loaded.some((file) => file.endsWith("re2.node")),

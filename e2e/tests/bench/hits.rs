@@ -7,6 +7,7 @@ use sitely_e2e::corpus;
 use sitely_e2e::deployment::{Deployment, encode};
 use sitely_e2e::origin::Reply;
 use xtask::Host;
+use xtask::build::Recipe;
 use xtask::server::{Server, client};
 
 use crate::median;
@@ -18,8 +19,10 @@ const REQUESTS_EACH: usize = 40;
 
 /// Ours and the bare Worker's, in hits a second. They take turns.
 pub fn beside(bare: &Server) -> [f64; 2] {
-    let (service, page) =
-        (Deployment::start(Host::Worker, &[]), corpus::pages("sites", "hackernews/list").remove(0));
+    let mut service = Deployment::stopped_with(Host::Worker, Recipe::WORKER.worker().unwrap());
+    service.restart(&[]);
+    service.key = service.sign_up();
+    let page = corpus::pages("sites", "hackernews/list").remove(0);
     service.origin.serve(&page.url, Reply::html(page.bytes()));
     service.extract(&page.url, "").data();
     let hit = service.extract(&page.url, "");

@@ -18,6 +18,7 @@ use crate::pages::Page;
 const PASS_SECONDS: f64 = 0.1;
 /// A slow peer gets fewer passes, so that it takes about this long.
 const TOTAL_SECONDS: f64 = 4.0;
+const MAX_REQUESTS: usize = 7;
 
 pub enum Runner {
     Served(Server),
@@ -104,7 +105,9 @@ impl Runner {
                 .env("CPATH", format!("{}/include", folder.trim())))
             .unwrap();
         }
-        Self::Program(vec!["node".into(), "e2e/peers/node.ts".into()])
+        Self::Program(
+            ["env", "METASCRAPER_RE2=true", "node", "e2e/peers/node.ts"].map(Into::into).into(),
+        )
     }
 
     /// `selectolax`, `trafilatura` and `resiliparse`.
@@ -128,8 +131,18 @@ impl Runner {
         passes: usize,
         rounds: f64,
     ) -> Timing {
-        let (seconds, outputs) = self.obey(&format!("{workload}/{passes}/{rounds}"), pages);
-        Timing { seconds: median(seconds[passes / 3..].to_vec()) / rounds, outputs }
+        let obey = |passes: usize| self.obey(&format!("{workload}/{passes}/{rounds}"), pages);
+        let (seconds, outputs) = match self {
+            Self::Program(_) => obey(passes),
+            // HTMLRewriter gets slower the longer a request lasts, and a request's first pass compiles our package.
+            // So each request has two passes, and the quicker one counts.
+            Self::Served(_) => {
+                let mut answers: Vec<_> = (0..passes.min(MAX_REQUESTS)).map(|_| obey(2)).collect();
+                let quicker = answers.iter().map(|(seconds, _)| seconds[0].min(seconds[1]));
+                (quicker.collect(), answers.swap_remove(0).1)
+            }
+        };
+        Timing { seconds: median(seconds[seconds.len() / 3..].to_vec()) / rounds, outputs }
     }
 
     fn obey(&self, order: &str, pages: &[Page]) -> (Vec<f64>, Vec<Value>) {
