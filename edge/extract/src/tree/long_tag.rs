@@ -56,23 +56,36 @@ impl LongTag {
     /// The most that it can have by the end of `source`, which is a longer part of the page each time.
     pub(super) fn attributes_in(&mut self, source: &str) -> usize {
         let source = source.as_bytes();
-        for (index, &byte) in source.iter().enumerate().skip(self.read) {
-            let mut counts = [None; STATES.len()];
-            if byte.is_ascii_alphabetic()
-                && matches!(source[..index], [.., b'<'] | [.., b'<', b'/'])
-            {
-                counts[TagName as usize] = Some(0);
+        while let Some(&byte) = source.get(self.read) {
+            let may_start = matches!(source[..self.read], [.., b'<'] | [.., b'<', b'/']);
+            self.take(byte, may_start);
+            self.read += 1;
+            // A long tag is mostly one long value, such as a picture's data.
+            if !matches!(byte, b'<' | b'/') && self.is_only_in_quotes() {
+                let rest = &source[self.read..];
+                self.read += memchr::memchr3(b'"', b'\'', b'<', rest).unwrap_or(rest.len());
             }
-            for (state, count) in STATES.into_iter().zip(self.counts) {
-                if let Some(count) = count
-                    && let Some((next, more)) = state.after(byte)
-                {
-                    counts[next as usize] = counts[next as usize].max(Some(count + more));
-                }
-            }
-            self.counts = counts;
         }
-        self.read = source.len();
         self.counts.into_iter().flatten().max().unwrap_or(0)
+    }
+
+    fn take(&mut self, byte: u8, may_start: bool) {
+        let mut counts = [None; STATES.len()];
+        if may_start && byte.is_ascii_alphabetic() {
+            counts[TagName as usize] = Some(0);
+        }
+        for (state, count) in STATES.into_iter().zip(self.counts) {
+            if let Some(count) = count
+                && let Some((next, more)) = state.after(byte)
+            {
+                counts[next as usize] = counts[next as usize].max(Some(count + more));
+            }
+        }
+        self.counts = counts;
+    }
+
+    fn is_only_in_quotes(&self) -> bool {
+        let mut states = STATES.into_iter().zip(self.counts);
+        states.all(|(state, count)| count.is_none() || matches!(state, DoubleQuoted | SingleQuoted))
     }
 }

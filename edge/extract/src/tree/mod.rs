@@ -95,6 +95,7 @@ impl<'d> TreeNode<'d> {
     }
 }
 
+#[inline]
 fn qualified(name: &QualName) -> Cow<'_, str> {
     match name.prefix.as_deref() {
         None | Some("") => Cow::Borrowed(&name.local),
