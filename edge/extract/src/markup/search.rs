@@ -52,7 +52,7 @@ fn last_mention(text: &[u8], word: &[u8]) -> Option<usize> {
         (text[offset..][..starts].as_rchunks::<LANES>().1, u8x32::splat(word[offset] | CASE))
     };
     let (probes, unblocked) = ([probe(0), probe(last / 2), probe(last)], starts % LANES);
-    // By index, since zipped iterators that run backwards take twice as long.
+    // By index, since zipped iterators check their lengths at each step backwards.
     for block in (0..starts / LANES).rev() {
         let fits = |(blocks, wanted): (&[[u8; LANES]], u8x32)| {
             (u8x32::from_array(blocks[block]) | u8x32::splat(CASE)).simd_eq(wanted)

@@ -63,12 +63,14 @@ impl Fetcher<'_> {
     ) -> LocalBoxFuture<'r, Result<(Option<Duration>, ContentSignal), Failure>> {
         Box::pin(async move {
             let agent = self.user_agent.to_str().unwrap_or_default();
-            let mut text = self.robots_text(url, page, terms, None).await?;
-            if terms.doubts_robots && !RobotsRules::new(&text, agent).allows(url) {
+            let text = self.robots_text(url, page, terms, None).await?;
+            let newer_text;
+            let mut rules = RobotsRules::new(&text, agent);
+            if terms.doubts_robots && !rules.allows(url) {
                 let lately = self.platform.runtime.now().checked_sub(DOUBTED_AFTER).ok();
-                text = self.robots_text(url, page, terms, lately).await?;
+                newer_text = self.robots_text(url, page, terms, lately).await?;
+                rules = RobotsRules::new(&newer_text, agent);
             }
-            let rules = RobotsRules::new(&text, agent);
             if !rules.allows(url) {
                 let message = format_args!(
                     "the robots.txt of {} disallows {:.200}",

@@ -52,7 +52,7 @@ pub(super) fn findings(
         && ["og:", "twitter:"].iter().all(|prefix| tags.under(prefix).next().is_none());
     let mut findings: Vec<Finding> = Vec::new();
     for view in views {
-        let mut own = depth(view, record, mended);
+        let mut own = Vec::from_iter(depth(view, record, mended));
         own.extend(
             [lacks(view, mended), picture(view, tags, mended)]
                 .into_iter()
@@ -95,7 +95,7 @@ pub(super) fn findings(
     findings
 }
 
-fn depth(view: &View<'_>, record: &Record, mended: &Mended) -> Vec<Finding> {
+fn depth(view: &View<'_>, record: &Record, mended: &Mended) -> Option<Finding> {
     let consumer = view.consumer;
     let mut wanted: Vec<_> = [consumer.title, consumer.description, consumer.image]
         .into_iter()
@@ -106,30 +106,30 @@ fn depth(view: &View<'_>, record: &Record, mended: &Mended) -> Vec<Finding> {
             let (has, may) = (record.sitely.bytes / 1000, limit / 1000);
             let message =
                 format_args!("The page has {has} KB or more, and one over {may} KB gets no card.");
-            return vec![finding(Level::Error, "page_too_large", message, None)];
+            return Some(finding(Level::Error, "page_too_large", message, None));
         }
-        PageLimit::Unknown | PageLimit::Whole(_) => return Vec::new(),
+        PageLimit::Unknown | PageLimit::Whole(_) => return None,
         PageLimit::Rumoured(limit) => (Level::Warning, limit, "are said to be read"),
         PageLimit::Start(limit) | PageLimit::Head(limit) => (Level::Error, limit, "are read"),
     };
     wanted.retain(|tag| tag.offset >= limit || !view.reaches(tag));
-    let Some(first) = wanted.iter().min_by_key(|tag| tag.offset) else { return Vec::new() };
+    let first = wanted.iter().min_by_key(|tag| tag.offset)?;
     let keys = wanted.iter().map(|tag| tag.key.as_str()).collect::<Vec<_>>().join(", ");
     let (is, it) = if wanted.len() == 1 { ("is", "it") } else { ("are", "them") };
     let fix = mended.lines(|key| wanted.iter().any(|tag| tag.is(key)));
     if matches!(consumer.page, PageLimit::Head(_)) && wanted.iter().all(|tag| !tag.in_head) {
-        return vec![finding(
+        return Some(finding(
             level,
             "tags_in_body",
             format_args!("{keys} {is} outside the head. Move {it} in."),
             fix,
-        )];
+        ));
     }
     let (at, limit) = (first.offset / 1000, limit / 1000);
     let message = format_args!(
         "{keys} {is} {at} KB into the page, and only {limit} KB {are_read}. Move {it} to the top of the head."
     );
-    vec![finding(level, "tags_too_deep", message, fix)]
+    Some(finding(level, "tags_too_deep", message, fix))
 }
 
 fn lacks(view: &View<'_>, mended: &Mended) -> Vec<Finding> {

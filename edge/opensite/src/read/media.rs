@@ -19,23 +19,20 @@ enum Sort {
 
 /// Pages put files and players under the same keys, so each address is sorted by its type, or else by its ending.
 pub(super) fn fill(record: &mut Record, subject: &Subject, tags: &Tags<'_>) {
+    let is_played = matches!(subject.kind(), Some(Kind::Video | Kind::Audio | Kind::Episode));
     let of_json_ld = |key| {
+        is_played.then_some(())?;
         let size = |key| subject.number(key);
         let url = subject.texts(key).find_map(|url| tags.url(&url))?;
         Some(Media { url, media_type: None, width: size("width"), height: size("height") })
-    };
-    let of_kind = match subject.kind() {
-        Some(Kind::Video) => Some(Sort::Video),
-        Some(Kind::Audio | Kind::Episode) => Some(Sort::Audio),
-        _ => None,
     };
     let candidates = [
         ("twitter:player", declared(tags, "twitter:player"), Some(Sort::Player)),
         ("og:video", declared(tags, "og:video"), None),
         ("og:audio", declared(tags, "og:audio"), None),
         ("twitter:player:stream", declared(tags, "twitter:player:stream"), None),
-        ("JSON-LD", of_kind.and(of_json_ld("contentUrl")).into_iter().collect(), None),
-        ("JSON-LD", of_kind.and(of_json_ld("embedUrl")).into_iter().collect(), Some(Sort::Player)),
+        ("JSON-LD", of_json_ld("contentUrl").into_iter().collect(), None),
+        ("JSON-LD", of_json_ld("embedUrl").into_iter().collect(), Some(Sort::Player)),
     ];
     let here = record.final_url().clone();
     for (source, found, usual) in candidates {

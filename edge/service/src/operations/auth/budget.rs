@@ -134,7 +134,7 @@ pub(crate) fn address_digest(
 /// Takes one request from the budget of a caller that has no key.
 pub(crate) async fn spend_for_address(cx: &Context<'_>, digest: String) -> Result<(), ApiError> {
     let per_minute = cx.settings.address_requests_per_minute;
-    let message = format!(
+    let message = format_args!(
         "this address is at its limit of {per_minute} requests a minute (RATE_LIMIT_PER_IP_PER_MINUTE); a request with an API key counts against the key instead"
     );
     cx.sender.get_or_init(|| Sender::Address(digest.clone()));
@@ -146,7 +146,7 @@ pub(crate) async fn spend_for_view(cx: &Context<'_>, digest: String) -> Result<(
     let (Sender::Key(viewer) | Sender::Address(viewer)) =
         cx.sender.get_or_init(|| Sender::Address(digest));
     let per_minute = cx.settings.views_per_minute;
-    let message = format!(
+    let message = format_args!(
         "you are at the limit of {per_minute} pages and pictures a minute (RATE_LIMIT_VIEWS_PER_MINUTE)"
     );
     spend_one(cx, &format!("views:{viewer}"), per_minute, message).await
@@ -157,7 +157,7 @@ async fn spend_one(
     cx: &Context<'_>,
     budget: &str,
     per_minute: u32,
-    refusal: String,
+    refusal: std::fmt::Arguments<'_>,
 ) -> Result<(), ApiError> {
     let spend = Spend::new(1, per_minute, Some(String::new()));
     let spent = cx.platform.gate.ask::<Budget>(budget, &spend).await;
