@@ -1,7 +1,8 @@
 //! A page's JSON-LD: parsed leniently, searched by type, with `@id` references followed.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 
+use foldhash::HashMap;
 use serde::Deserialize;
 use serde_json::{Deserializer, Map, Value};
 
@@ -86,7 +87,7 @@ impl JsonLd {
         &'j self,
         nodes: impl Iterator<Item = &'j Object>,
     ) -> impl Iterator<Item = JsonLdNode> {
-        let mut by_id = HashMap::new();
+        let mut by_id = HashMap::default();
         let all = self.blocks.iter().flat_map(breadth_first);
         for node in all.filter(|node| reference(node).is_none()) {
             if let Some(id) = node.get("@id").and_then(Value::as_str) {
@@ -142,8 +143,8 @@ fn breadth_first(block: &Value) -> Vec<&Object> {
 
 /// The id that `object` points at, if it says nothing of its own.
 fn reference(object: &Object) -> Option<&str> {
-    let id = object.get("@id")?.as_str()?;
-    object.keys().all(|key| key == "@id" || key == "@type").then_some(id)
+    let is_bare = object.keys().all(|key| key == "@id" || key == "@type");
+    is_bare.then(|| object.get("@id")?.as_str())?
 }
 
 fn has_type(node: &Object, wanted: &[String]) -> bool {
@@ -161,28 +162,34 @@ struct Expander<'j> {
 }
 
 impl<'j> Expander<'j> {
-    fn value(&mut self, value: &'j Value) -> Value {
+    /// Copying a map whole spares hashing its keys again.
+    fn object(&mut self, object: &Object) -> Value {
+        let mut copy = object.clone();
+        copy.values_mut().for_each(|value| self.resolve(value));
+        copy.into()
+    }
+
+    fn resolve(&mut self, value: &mut Value) {
         self.values += 1 + value.as_str().map_or(0, |text| text.len() / 64);
         match value {
-            Value::Array(items) => items.iter().map(|item| self.value(item)).collect(),
-            Value::Object(object) => self.follow(object).unwrap_or_else(|| self.object(object)),
-            scalar => scalar.clone(),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.resolve(item)),
+            Value::Object(object) => match self.follow(object) {
+                Some(target) => *value = target,
+                None => object.values_mut().for_each(|value| self.resolve(value)),
+            },
+            _ => {}
         }
     }
 
-    fn object(&mut self, object: &'j Object) -> Value {
-        object.iter().map(|(key, value)| (key.clone(), self.value(value))).collect()
-    }
-
-    fn follow(&mut self, object: &'j Object) -> Option<Value> {
+    fn follow(&mut self, object: &Object) -> Option<Value> {
         let id = reference(object)?;
         let spent = self.following.len() > MAX_REFERENCE_DEPTH || self.values > MAX_EXPANDED_VALUES;
         if spent || self.following.contains(&id) {
             return None;
         }
-        let target = self.by_id.get(id).copied();
+        let target = self.by_id.get_key_value(id);
         self.dangling |= target.is_none();
-        let target = target?;
+        let (&id, &target) = target?;
         self.following.push(id);
         let expanded = self.object(target);
         self.following.pop();

@@ -190,3 +190,15 @@ fn a_bad_selector_names_its_fault() {
         assert!(error.contains(reason), "{error}");
     }
 }
+
+#[test]
+fn late_attributes_cost_a_replay_only_where_they_are_read() {
+    let page = "<body><p itemscope>a</p><body class=late>";
+    let replayed = |css, take| run(all(css, take), page).report.replayed;
+    assert_eq!(replayed("[itemscope]", Take::Microdata), None);
+    assert_eq!(replayed("p", Take::OuterHtml), None);
+    for (css, take) in [(".late p", Take::Text), ("body", Take::OuterHtml), ("html", Take::Html)] {
+        assert_eq!(replayed(css, take), Some(ReplayReason::LateAttributes), "{css}");
+    }
+    assert!(texts("body", Take::OuterHtml, page)[0].starts_with(r#"<body class="late">"#));
+}

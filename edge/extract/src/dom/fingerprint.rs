@@ -2,6 +2,11 @@
 
 use std::ops::BitOrAssign;
 
+/// In each byte, the bit in which an ASCII letter's cases differ.
+const CASE: u64 = 0x2020_2020_2020_2020;
+/// 2^64 over the golden ratio.
+const SCATTER: u64 = 0x9E37_79B9_7F4A_7C15;
+
 #[derive(Clone, Copy)]
 pub(crate) enum Feature {
     Name,
@@ -18,22 +23,18 @@ impl Fingerprint {
 
     /// Ignores ASCII case, because ids and classes do in quirks mode. Samples a few bytes, because
     /// this runs for every class on the page and a collision only costs a full match.
-    pub(crate) fn of(feature: Feature, text: &str) -> Self {
-        let bytes = text.as_bytes();
-        let at = |index: usize| bytes.get(index).map_or(0, |byte| byte | 0x20);
-        let len = bytes.len();
-        let sample = [
-            feature as u8,
-            len as u8,
-            at(0),
-            at(1),
-            at(len / 2),
-            at(len / 4 * 3),
-            at(len.wrapping_sub(2)),
-            at(len.wrapping_sub(1)),
-        ];
-        let mixed = u64::from_le_bytes(sample).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        let hash = (mixed ^ (mixed >> 32)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    #[inline]
+    pub(crate) fn of(feature: Feature, text: impl AsRef<[u8]>) -> Self {
+        let bytes = text.as_ref();
+        let sample = match bytes.first_chunk().zip(bytes.last_chunk()) {
+            Some((&first, &last)) => {
+                u64::from(u32::from_le_bytes(first)) << 32 | u64::from(u32::from_le_bytes(last))
+            }
+            None => bytes.iter().fold(0, |sample, &byte| sample << 8 | u64::from(byte)),
+        };
+        let salt = (bytes.len() as u64) << 8 | feature as u64;
+        let mixed = (sample | CASE).wrapping_mul(SCATTER);
+        let hash = (mixed ^ (mixed >> 32) ^ salt).wrapping_mul(SCATTER);
         Self(u128::from(1_u64 << (hash >> 58)) << 64 | u128::from(1_u64 << ((hash >> 52) & 63)))
     }
 

@@ -81,23 +81,19 @@ impl Query {
 
     /// Whether this query, or one below it, needs the attributes of elements with this name.
     pub(crate) fn reads_attributes_of(&self, name: &str) -> bool {
-        self.selector.needs().may_match_name(name)
+        self.selector.needs().subjects_named(name).next().is_some()
             || self.any_selector(|needs| needs.reads_as_context(name))
     }
 
-    /// Adds the attributes that could change an answer. Returns false if any could.
-    fn list_attributes(&self, names: &mut HashSet<String>) -> bool {
+    /// Adds the attributes that it tests, or takes by name.
+    fn list_attributes(&self, names: &mut HashSet<String>) {
         let selectors = self.drop.iter().chain([&self.selector]);
         let tested = selectors.flat_map(|selector| &selector.needs().attributes);
         names.extend(tested.map(|name| name.to_ascii_lowercase()));
-        match &self.take {
-            Take::Attribute(name) => _ = names.insert(name.to_ascii_lowercase()),
-            Take::Html | Take::OuterHtml | Take::Microdata => return false,
-            Take::Rows => names.extend(["colspan", "rowspan"].map(str::to_owned)),
-            Take::Nothing | Take::Name | Take::Text | Take::OwnText | Take::Lines | Take::Pairs => {
-            }
+        if let Take::Attribute(name) = &self.take {
+            names.insert(name.to_ascii_lowercase());
         }
-        self.children.iter().all(|child| child.list_attributes(names))
+        self.children.iter().for_each(|child| child.list_attributes(names));
     }
 
     fn any_selector(&self, test: impl Fn(&Needs) -> bool + Copy) -> bool {
@@ -117,8 +113,8 @@ pub struct Plan {
     pub(crate) queries: Vec<Query>,
     pub(crate) reads_comments: bool,
     pub(crate) reads_siblings: bool,
-    /// Those that it reads, in lower case. `None` for all.
-    attributes: Option<HashSet<String>>,
+    /// Those that it tests or takes by name, in lower case.
+    attributes: HashSet<String>,
 }
 
 impl Plan {
@@ -129,10 +125,10 @@ impl Plan {
 
     /// The answers come in the order of `queries`.
     pub fn new(queries: Vec<Query>) -> Self {
-        let mut names = HashSet::default();
-        let is_complete = queries.iter().all(|query| query.list_attributes(&mut names));
+        let mut attributes = HashSet::default();
+        queries.iter().for_each(|query| query.list_attributes(&mut attributes));
         Self {
-            attributes: is_complete.then_some(names),
+            attributes,
             reads_comments: queries.iter().any(Query::reads_comments),
             reads_siblings: queries
                 .iter()
@@ -141,8 +137,8 @@ impl Plan {
         }
     }
 
-    pub(crate) fn reads_attribute(&self, name: &str) -> bool {
-        self.attributes.as_ref().is_none_or(|names| names.contains(&name.to_ascii_lowercase()))
+    pub(crate) fn names_attribute(&self, name: &str) -> bool {
+        self.attributes.contains(&name.to_ascii_lowercase())
     }
 }
 

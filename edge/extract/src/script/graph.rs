@@ -25,6 +25,18 @@ impl Term {
         Self::Reference(index, Vec::new())
     }
 
+    /// For a term with no slots to refer to. It is no larger than its text, so nothing is counted or copied.
+    pub(super) fn into_value(self) -> Value {
+        match self {
+            Self::Scalar(value) => value,
+            Self::List(items) => items.into_iter().map(Self::into_value).collect(),
+            Self::Object(members) => {
+                members.into_iter().map(|(key, member)| (key, member.into_value())).collect()
+            }
+            Self::Reference(..) => Value::Null,
+        }
+    }
+
     fn member(&self, key: &str) -> Option<&Self> {
         match self {
             Self::List(items) => items.get(key.parse::<usize>().ok()?),

@@ -46,17 +46,25 @@ impl<'t> Parser<'t> {
     /// Whatever follows the value is left unread.
     fn first_value(mut self) -> Parsed<Value> {
         let Some(root) = self.value()? else { return self.lexer.expected("a value") };
-        Ok(expand(&root, &self.slots, self.limits)?)
+        self.written_out(root)
     }
 
     /// The value must not be the start of a longer expression.
     fn whole_value(mut self) -> Parsed<Value> {
         match (self.value()?, self.lexer.peek()) {
             (Some(root), next) if next.is_none_or(|c| !"+-*/%?&|.[]<>=".contains(c)) => {
-                Ok(expand(&root, &self.slots, self.limits)?)
+                self.written_out(root)
             }
             _ => self.lexer.expected("a value that needs no running"),
         }
+    }
+
+    fn written_out(self, root: Term) -> Parsed<Value> {
+        Ok(if self.slots.is_empty() {
+            root.into_value()
+        } else {
+            expand(&root, &self.slots, self.limits)?
+        })
     }
 
     /// `None` if it is code, of which a first part may have been read.

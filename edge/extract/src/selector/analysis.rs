@@ -26,7 +26,7 @@ pub(crate) struct Needs {
     subjects: Vec<Subject>,
     /// Elements whose content decides whether *another* element matches, like `dt` in
     /// `dt:contains(Born) + dd`.
-    witnesses: Vec<Fingerprint>,
+    pub(crate) witnesses: Vec<Fingerprint>,
     /// Whether a witness may be consulted after it has ended, from a later sibling.
     pub(crate) looks_back: bool,
     /// Whether matching moves between siblings at all.
@@ -39,11 +39,11 @@ pub(crate) struct Needs {
 
 /// What one kind of match has for certain.
 #[derive(Debug, Clone, Default)]
-struct Subject {
+pub(crate) struct Subject {
     name: Option<String>,
-    own: Fingerprint,
+    pub(crate) own: Fingerprint,
     /// Spread over its ancestors.
-    ancestry: Fingerprint,
+    pub(crate) ancestry: Fingerprint,
 }
 
 impl Subject {
@@ -81,20 +81,12 @@ impl Needs {
         needs
     }
 
-    /// `ancestry` is the features of all the element's ancestors together.
-    pub(crate) fn may_match(&self, element: Fingerprint, ancestry: Fingerprint) -> bool {
-        let fits = |subject: &Subject| {
-            element.contains(subject.own) && ancestry.contains(subject.ancestry)
-        };
-        self.subjects.iter().any(fits)
+    pub(crate) fn may_match(&self, element: Fingerprint) -> bool {
+        self.subjects.iter().any(|subject| element.contains(subject.own))
     }
 
-    pub(crate) fn may_witness(&self, element: Fingerprint) -> bool {
-        self.witnesses.iter().any(|&witness| element.contains(witness))
-    }
-
-    pub(crate) fn may_match_name(&self, name: &str) -> bool {
-        self.subjects.iter().any(|subject| allows(&subject.name, name))
+    pub(crate) fn subjects_named(&self, name: &str) -> impl Iterator<Item = &Subject> {
+        self.subjects.iter().filter(move |subject| allows(&subject.name, name))
     }
 
     pub(crate) fn reads_as_context(&self, name: &str) -> bool {

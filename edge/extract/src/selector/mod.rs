@@ -16,7 +16,6 @@ use selectors::{OpaqueElement, SelectorList};
 
 pub(crate) use self::analysis::{Needs, Reach};
 use self::syntax::Dialect;
-use crate::dom::fingerprint::Fingerprint;
 use crate::dom::node::{Cursor, Node};
 use crate::markup::search::Search;
 
@@ -80,7 +79,7 @@ impl Selector {
         quirks: QuirksMode,
         caches: &mut SelectorCaches,
     ) -> bool {
-        if !self.needs.may_match(element.node.fingerprint(), Fingerprint::EVERYTHING) {
+        if !self.needs.may_match(element.node.fingerprint()) {
             return false;
         }
         let mut context = MatchingContext::new(

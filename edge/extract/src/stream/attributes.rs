@@ -72,15 +72,15 @@ impl Attributes {
     pub(super) fn fingerprint(&self, source: &str) -> Fingerprint {
         let mut fingerprint = Fingerprint::default();
         for span in self.spans() {
-            let name = slice(source, &span.name);
+            let name = source.as_bytes().get(span.name.clone()).unwrap_or_default();
+            let value = || decode_attribute(slice(source, &span.value));
             fingerprint |= Fingerprint::of(Feature::Attribute, name);
-            if name.eq_ignore_ascii_case("class") {
-                for class in decode_attribute(slice(source, &span.value)).split_ascii_whitespace() {
+            if name.eq_ignore_ascii_case(b"class") {
+                for class in value().split_ascii_whitespace() {
                     fingerprint |= Fingerprint::of(Feature::Class, class);
                 }
-            } else if name.eq_ignore_ascii_case("id") {
-                fingerprint |=
-                    Fingerprint::of(Feature::Id, &decode_attribute(slice(source, &span.value)));
+            } else if name.eq_ignore_ascii_case(b"id") {
+                fingerprint |= Fingerprint::of(Feature::Id, &*value());
             }
         }
         fingerprint

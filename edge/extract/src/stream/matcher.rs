@@ -9,6 +9,7 @@ use std::collections::VecDeque;
 
 use selectors::context::{QuirksMode, SelectorCaches};
 
+use super::active::ActiveQueries;
 use super::attributes::Attributes;
 use super::builder::{Builder, Element, Leaf};
 use super::halt::{Halt, ReplayReason, Step};
@@ -25,10 +26,7 @@ pub(super) struct Matcher<'p> {
     quirks: QuirksMode,
     budget: Budget,
     caches: SelectorCaches,
-    /// The queries that still want matches.
-    active: Vec<usize>,
-    /// By name, whether an active query needs such elements' attributes. Filled on demand.
-    wanted_names: Vec<Option<bool>>,
+    active: ActiveQueries<'p>,
     /// The depth of the open element whose end will end the region being recorded.
     region: Option<usize>,
     /// Queries and the elements that may answer them, in document order.
@@ -53,8 +51,7 @@ impl<'p> Matcher<'p> {
             quirks: QuirksMode::Quirks,
             budget: Budget::new(limits),
             caches: SelectorCaches::default(),
-            active: (0..plan.queries.len()).collect(),
-            wanted_names: Vec::new(),
+            active: ActiveQueries::new(plan),
             region: None,
             candidates: VecDeque::new(),
             found: Vec::new(),
@@ -69,39 +66,30 @@ impl<'p> Matcher<'p> {
         }
     }
 
-    fn wants(&mut self, name: Name) -> bool {
-        let index = usize::from(name.index);
-        if self.wanted_names.len() <= index {
-            self.wanted_names.resize(index + 1, None);
-        }
-        *self.wanted_names[index].get_or_insert_with(|| {
-            let text = self.outline.names.text(name);
-            self.active.iter().any(|&query| self.plan.queries[query].reads_attributes_of(text))
-        })
-    }
-
     /// Queues the element that has just opened for the queries that it may answer.
-    fn consider(&mut self, index: u32) {
+    fn consider(&mut self, name: Name, index: u32) {
+        let interest = self.active.interest_in(name, &self.outline.names);
+        if !interest.reads_attributes() {
+            return;
+        }
         let fingerprint = self.outline.node(index).fingerprint();
         let depth = self.outline.depth() - 1;
-        let ancestry = self.outline.ancestry(depth);
-        for &query in &self.active {
-            let needs = self.plan.queries[query].selector.needs();
-            if needs.may_match(fingerprint, ancestry) {
+        for query in interest.queries(fingerprint, self.outline.ancestry(depth)) {
+            if self.candidates.back() != Some(&(query, index)) {
                 self.budget.step(1);
                 self.candidates.push_back((query, index));
             }
-            if needs.may_witness(fingerprint) {
-                let until = depth.saturating_sub(usize::from(needs.looks_back));
-                self.region = Some(self.region.map_or(until, |region| region.min(until)));
-            }
+        }
+        if let Some(looks_back) = interest.witness(fingerprint) {
+            let until = depth.saturating_sub(usize::from(looks_back));
+            self.region = Some(self.region.map_or(until, |region| region.min(until)));
         }
     }
 
     /// Decides candidates in order, up to the first that needs more of the page.
     fn resolve(&mut self) -> Step {
         while let Some(&(query, index)) = self.candidates.front() {
-            match if self.active.contains(&query) {
+            match if self.active.contains(query) {
                 self.judge(query, index)?
             } else {
                 Verdict::NoMatch
@@ -113,8 +101,7 @@ impl<'p> Matcher<'p> {
                 Verdict::Match(found) => {
                     self.found.push((query, found));
                     if self.plan.queries[query].first_only {
-                        self.active.retain(|&active| active != query);
-                        self.wanted_names.clear();
+                        self.active.remove(query);
                     }
                 }
                 Verdict::NoMatch => {}
@@ -185,16 +172,14 @@ impl Builder for Matcher<'_> {
     }
 
     fn reads_attributes_of(&mut self, name: Name) -> bool {
-        self.is_recording() || self.wants(name)
+        self.is_recording() || self.active.interest_in(name, &self.outline.names).reads_attributes()
     }
 
     fn open(&mut self, element: Element) -> Step {
-        let wanted = self.wants(element.name);
+        let name = element.name;
         let index = self.outline.open(element)?;
-        if wanted {
-            self.consider(index);
-        }
-        if !self.is_recording() {
+        self.consider(name, index);
+        if !self.is_recording() && !self.candidates.is_empty() {
             self.resolve()?;
         }
         if !self.is_recording() {
@@ -227,10 +212,13 @@ impl Builder for Matcher<'_> {
     }
 
     fn merge_into_first(&mut self, name: Name, attributes: Option<&Attributes>) -> Step {
-        let first = self.outline.open_element(usize::from(name == Name::BODY));
+        let depth = usize::from(name == Name::BODY);
+        let first = self.outline.open_element(depth);
+        // Its markup or its microdata may be taken, with any attribute.
+        let is_recorded = self.region.is_some_and(|region| region <= depth);
         let mut added = attributes.iter().flat_map(|all| all.iter(&self.outline.source));
         let matters = added.any(|(name, _)| {
-            self.plan.reads_attribute(name)
+            (is_recorded || self.plan.names_attribute(name))
                 && first.is_none_or(|first| first.attribute(name).is_none())
         });
         if matters { Err(ReplayReason::LateAttributes.into()) } else { Ok(()) }

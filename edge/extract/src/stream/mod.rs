@@ -8,6 +8,7 @@
 //!
 //! Each stage is exact or halts. After a halt the text is only collected, for the tree to replay.
 
+mod active;
 mod attributes;
 mod builder;
 mod halt;
