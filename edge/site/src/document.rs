@@ -50,6 +50,8 @@ pub(crate) struct Questions {
     pub(crate) namespaces: Vec<(String, String)>,
     /// The names of the states that fields read, each with the query for the document's scripts.
     pub(crate) states: Vec<(String, usize)>,
+    /// Each list of JSON-LD types that fields ask for.
+    pub(crate) json_ld: Vec<Vec<String>>,
     /// Whether a function will want the HTML itself.
     pub(crate) keeps_source: bool,
     pub(crate) plan: Plan,

@@ -7,7 +7,7 @@ use sitely_extract::{FlatTree, Matches, Report};
 use url::Url;
 
 use crate::document::Whole;
-use crate::field::{Evaluator, Field, Interruption, Memo, PageView, Wait};
+use crate::field::{Evaluator, Field, Interruption, Known, Memo, PageView, Wait};
 use crate::follow_up::{Followed, PAST_THE_LIMIT};
 use crate::next::Next;
 use crate::{
@@ -279,7 +279,8 @@ impl Judge<'_> {
             matches,
             whole,
         };
-        let mut evaluator = Evaluator::new(view, &page.fields, &mut self.memo);
+        let known = Known::new(&page.fields, &page.questions);
+        let mut evaluator = Evaluator::new(view, &page.fields, &mut self.memo, &known);
         for condition in page.validate.iter().filter(|_| !self.options.lenient) {
             let reason = match evaluator.read(condition)? {
                 Ok(Value::Bool(false)) => format!(

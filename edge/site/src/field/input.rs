@@ -17,7 +17,8 @@ pub(crate) enum Input {
     Page(usize),
     JsonLd {
         query: usize,
-        types: Vec<String>,
+        /// An index into the document's lists of types.
+        types: usize,
     },
     /// Of the nodes that another input gives, those that can be the page's own, likeliest first.
     Main {

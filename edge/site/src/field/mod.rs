@@ -1,5 +1,6 @@
 //! Fields. One declaration yields the extraction, the validator and the JSON Schema.
 
+mod capture;
 mod evaluate;
 mod function;
 mod input;
@@ -13,7 +14,8 @@ mod view;
 
 use serde_json::Value;
 
-pub(crate) use self::evaluate::{Evaluator, Interruption, Memo, Wait};
+pub(crate) use self::capture::Capture;
+pub(crate) use self::evaluate::{Evaluator, Interruption, Known, Memo, Wait};
 pub(crate) use self::function::Function;
 pub use self::function::{Context as FieldContext, FieldError, Html, Node};
 pub(crate) use self::input::{Context, Input, Reading};

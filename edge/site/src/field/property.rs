@@ -3,14 +3,14 @@
 use serde_json::Value;
 
 /// Follows `names` from `value`, and adds what is there, a list as its items.
-pub(super) fn flatten(value: &Value, names: &[String], out: &mut Vec<Value>) {
+pub(super) fn flatten<'v>(value: &'v Value, names: &[String], out: &mut Vec<&'v Value>) {
     match (value, names) {
         (Value::Array(items), _) => items.iter().for_each(|item| flatten(item, names, out)),
         (Value::Null, _) => {}
         (_, [name, rest @ ..]) => {
             value.get(name).into_iter().for_each(|inner| flatten(inner, rest, out))
         }
-        (_, []) => out.push(value.clone()),
+        (_, []) => out.push(value),
     }
 }
 
@@ -18,5 +18,5 @@ pub(super) fn flatten(value: &Value, names: &[String], out: &mut Vec<Value>) {
 pub(super) fn at(value: &Value, path: &str) -> Vec<Value> {
     let mut found = Vec::new();
     flatten(value, &path.split('.').map(str::to_owned).collect::<Vec<_>>(), &mut found);
-    found
+    found.into_iter().cloned().collect()
 }

@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 use serde_json_path::JsonPath;
 use sitely_extract::{Extraction, Options, Plan, Query, Selector, Take};
 
+use super::capture::Capture;
 use super::property::flatten;
 use super::{Input, offers};
 use crate::request::URL_COMPONENT;
@@ -41,7 +42,7 @@ pub(crate) enum Transform {
         lines: bool,
     },
     QueryParam(String),
-    Regex(Regex),
+    Regex(Capture),
     Replace(Regex, String),
     Split(String),
     Map(Map<String, Value>),
@@ -76,29 +77,48 @@ impl Transform {
         matches!(self, Self::Json(_) | Self::Property(_) | Self::Label(_))
     }
 
-    /// What becomes of one value: none, one or several. `filled` holds the texts of a template's
-    /// named placeholders, in order.
-    pub(super) fn apply(&self, value: &Value, filled: &[String], out: &mut Vec<Value>) {
-        let text = Scalar::String.text_of(value).unwrap_or_default();
+    /// The parts of `value` that it finds, if all that it does is to find parts.
+    pub(super) fn look_up<'v>(&self, value: &'v Value) -> Option<Vec<&'v Value>> {
+        let mut parts = Vec::new();
+        let mut add = |found: &'v Value| flatten(found, &[], &mut parts);
         match self {
-            Self::Literal => flatten(value, &[], out),
+            Self::Literal => add(value),
             Self::Label(label) => {
                 let members = value.as_object().into_iter().flatten();
-                members
-                    .filter(|(own, _)| as_label(own) == *label)
-                    .for_each(|(_, found)| flatten(found, &[], out))
+                members.filter(|(own, _)| as_label(own) == *label).for_each(|(_, found)| add(found))
             }
-            Self::Offers => out.push(offers::normalised(value.clone())),
-            Self::Json(path) => {
-                path.query(value).into_iter().for_each(|found| flatten(found, &[], out))
+            Self::Json(path) => path.query(value).into_iter().for_each(add),
+            Self::Property(names) => flatten(value, names, &mut parts),
+            _ => return None,
+        }
+        Some(parts)
+    }
+
+    /// Whether it finds `value` itself, and nothing else.
+    pub(super) fn finds_whole(&self, value: &Value) -> bool {
+        matches!(self.look_up(value).as_deref(), Some(&[sole]) if std::ptr::eq(sole, value))
+    }
+
+    /// What becomes of one value: none, one or several. `filled` holds the texts of a template's
+    /// named placeholders, in order.
+    pub(super) fn apply(&self, value: &Value, filled: &[String], out: &mut Vec<Cow<'_, Value>>) {
+        let text = Scalar::String.text_of(value).unwrap_or_default();
+        if let (Self::Join(separator), Some(Cow::Owned(Value::String(joined)))) =
+            (self, out.last_mut())
+        {
+            return joined.extend([separator.as_str(), &text]);
+        }
+        let mut add = |made: Value| out.push(Cow::Owned(made));
+        match self {
+            Self::Literal | Self::Label(_) | Self::Json(_) | Self::Property(_) => {
+                self.look_up(value).into_iter().flatten().cloned().for_each(add)
             }
-            Self::Property(names) => flatten(value, names, out),
-            Self::Unwrap => unwrap(value, out),
-            Self::Plain { lines: false } => out.push(plain(&text).into()),
-            Self::Plain { lines: true } => out.extend(
-                text.lines()
-                    .flat_map(|line| plain(line).lines().map(Value::from).collect::<Vec<_>>()),
-            ),
+            Self::Offers => add(offers::normalised(value.clone())),
+            Self::Unwrap => unwrap(value, &mut add),
+            Self::Plain { lines: false } => add(plain(&text).into()),
+            Self::Plain { lines: true } => {
+                text.lines().for_each(|line| plain(line).lines().for_each(|line| add(line.into())))
+            }
             Self::QueryParam(name) => {
                 let query = text
                     .split('#')
@@ -106,49 +126,40 @@ impl Transform {
                     .and_then(|url| url.split_once('?'))
                     .map_or("", |(_, query)| query);
                 let pairs = url::form_urlencoded::parse(query.as_bytes());
-                out.extend(pairs.filter(|(own, _)| own == name).map(|(_, value)| value.into()));
+                pairs.filter(|(own, _)| own == name).for_each(|(_, value)| add(value.into()));
             }
-            Self::Regex(regex) => {
-                // The first group that took part, or else the whole match.
-                let captured = regex
-                    .captures(&text)
-                    .and_then(|groups| groups.iter().skip(1).flatten().next().or(groups.get(0)));
-                out.extend(captured.map(|captured| captured.as_str().into()));
+            Self::Regex(capture) => {
+                capture.find(&text).into_iter().for_each(|part| add(part.into()))
             }
-            Self::Replace(regex, replacement) => {
-                out.push(regex.replace_all(&text, replacement).into())
+            Self::Replace(regex, replacement) => add(regex.replace_all(&text, replacement).into()),
+            Self::Split(separator) => {
+                text.split(separator.as_str()).for_each(|part| add(part.into()))
             }
-            Self::Split(separator) => out.extend(text.split(separator.as_str()).map(Value::from)),
-            Self::Map(table) => out.extend(table.get(text.as_ref()).cloned()),
-            Self::Template(parts) => out.push(fill(parts, &text, filled).into()),
-            Self::Join(separator) => match out.last_mut() {
-                Some(Value::String(joined)) => joined.extend([separator.as_str(), &text]),
-                _ => out.push(text.into()),
-            },
+            Self::Map(table) => table.get(text.as_ref()).cloned().into_iter().for_each(add),
+            Self::Template(parts) => add(fill(parts, &text, filled).into()),
+            Self::Join(_) => add(text.into()),
         }
     }
 }
 
 /// The entries of an `ItemList` or a `HowToSection`, and the text of a step or a quantity.
-fn unwrap(value: &Value, out: &mut Vec<Value>) {
+fn unwrap(value: &Value, add: &mut impl FnMut(Value)) {
     let part = |key| Scalar::String.text_of(value.get(key)?).filter(|text| !text.trim().is_empty());
     if let Value::Array(items) = value {
-        items.iter().for_each(|item| unwrap(item, out));
+        items.iter().for_each(|item| unwrap(item, add));
     } else if let Some(text) = part("text") {
-        out.push(text.into());
+        add(text.into());
     } else if let Some(inner) = value.get("itemListElement").or(value.get("item")) {
-        unwrap(inner, out);
+        unwrap(inner, add);
     } else if part("value").is_some() {
-        out.push(
-            ["value", "unitText", "name"]
-                .into_iter()
-                .filter_map(part)
-                .collect::<Vec<_>>()
-                .join(" ")
-                .into(),
-        );
+        add(["value", "unitText", "name"]
+            .into_iter()
+            .filter_map(part)
+            .collect::<Vec<_>>()
+            .join(" ")
+            .into());
     } else if !value.is_null() {
-        out.push(value.clone());
+        add(value.clone());
     }
 }
 

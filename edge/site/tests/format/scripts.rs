@@ -97,3 +97,31 @@ fn references_and_nesting_have_limits() {
         "limit of 100",
     );
 }
+
+#[test]
+fn a_regex_that_takes_the_rest_gives_what_the_engine_would() {
+    let text = "a=1\nb=é2\nb=3";
+    for pattern in [
+        "(?s)b=.*",
+        "(?s)b=(.*)",
+        r"(?s)=(\d\s+b.*)",
+        "(?s)(b)=.*",
+        "(?s)(a)=(.*)",
+        "(?s)x|b=.*",
+        "(?s)(?:x|b=.*)",
+        "(?s)((b=.*))",
+        r"(?s)b=\.*",
+        r"(?s)b=\\.*",
+        "(?s)^b.*",
+        "(?s).*",
+        "(?sU)b=.*",
+        "b=(.*)",
+    ] {
+        let groups = regex::Regex::new(pattern).unwrap().captures(text);
+        let expected = groups.and_then(|all| all.iter().skip(1).flatten().next().or(all.get(0)));
+        let field =
+            format!("it = {{ css = 'pre', regex = '{pattern}', verbatim = true, presence = 0.5 }}");
+        let found = extract(&field, &format!("<pre>{text}</pre>")).unwrap();
+        assert_eq!(found["it"].as_str(), expected.map(|own| own.as_str()), "{pattern}");
+    }
+}

@@ -4,6 +4,7 @@ use serde_json::Value;
 use sitely_extract::{JsonLd, Query, Selector, Take};
 
 use super::FieldCompiler;
+use super::document::index_in;
 use super::notation::notation;
 use super::spec::{ELEMENT_KEYS, Spec};
 use crate::entry::{Entry, suggest};
@@ -148,7 +149,8 @@ impl<'d> FieldCompiler<'_, 'd> {
                 let query = self
                     .document
                     .ask(Query::all(Selector::parse(JsonLd::SELECTOR).ok()?, Take::Text));
-                Input::JsonLd { query, types: entry.each(type_name)? }
+                let types = index_in(&mut self.document.questions.json_ld, entry.each(type_name)?);
+                Input::JsonLd { query, types }
             }
             "microdata" => {
                 let is_typed = |name: &String| {

@@ -7,7 +7,7 @@ use super::document::index_in;
 use super::spec::{STEP_KEYS, Spec};
 use crate::compile::syntax::regex;
 use crate::entry::{Entry, suggest};
-use crate::field::{Input, Step, TemplatePart, Transform, as_label};
+use crate::field::{Capture, Input, Step, TemplatePart, Transform, as_label};
 use crate::request::is_secret_name;
 
 /// The JSONPath parser's time grows steeply with nested brackets.
@@ -32,9 +32,8 @@ impl<'d> FieldCompiler<'_, 'd> {
                 .map_or_else(|| (*key).to_owned(), |argument| format!("{key} `{argument}`"));
             let transform = self.transform(key, entry)?;
             let passes = match &transform {
-                Transform::Regex(regex) | Transform::Replace(regex, _) => {
-                    regex_passes(regex.as_str())
-                }
+                Transform::Regex(_) => regex_passes(entry.value.as_str().unwrap_or_default()),
+                Transform::Replace(regex, _) => regex_passes(regex.as_str()),
                 Transform::Plain { .. } | Transform::Literal => 8,
                 _ => 1,
             };
@@ -62,7 +61,7 @@ impl<'d> FieldCompiler<'_, 'd> {
                 Transform::Plain { lines: entry.choice(&[("text", false), ("lines", true)])? }
             }
             "query_param" => Transform::QueryParam(entry.parse(filled)?),
-            "regex" => Transform::Regex(entry.parse(regex)?),
+            "regex" => Transform::Regex(Capture::new(entry.parse(regex)?)),
             "replace" => match entry.items().as_slice() {
                 [pattern, replacement] => {
                     Transform::Replace(pattern.parse(regex)?, replacement.string()?)

@@ -12,12 +12,12 @@ use crate::{ReadError, quoted};
 
 impl Evaluator<'_> {
     /// Applies a step, and says why if nothing is left.
-    pub(super) fn step(
+    pub(super) fn step<'s>(
         &mut self,
         field: &Field,
         source: &Source,
         step: &Step,
-        values: &mut Values<'_>,
+        values: &mut Values<'s>,
         scope: Scope<'_>,
     ) -> Result<Option<Absence>, Interruption> {
         let given = std::mem::take(&mut values.items);
@@ -29,7 +29,7 @@ impl Evaluator<'_> {
         let Some(filled) = self.placeholders(parts, scope)? else {
             return lose("a placeholder has no value");
         };
-        let mut made = Vec::new();
+        let mut made: Vec<Cow<'s, Value>> = Vec::new();
         let (mut first, mut broken) = (None, None);
         for item in &given {
             let Item::Value(value) = item else { continue };
@@ -41,14 +41,25 @@ impl Evaluator<'_> {
                     continue;
                 }
             };
-            let value = parsed.as_ref().unwrap_or(value);
-            self.meter_step(step, value, &filled)?;
+            self.meter_step(step, parsed.as_ref().unwrap_or(value), &filled)?;
             let before = made.len().saturating_sub(1);
-            let tidied = value
-                .as_str()
-                .filter(|_| step.transform.reads_text())
-                .map(|text| Value::from(tidy(text, source)));
-            step.transform.apply(tidied.as_ref().unwrap_or(value), &filled, &mut made);
+            match (parsed, value) {
+                (Some(parsed), _) if step.transform.finds_whole(&parsed) => {
+                    made.push(Cow::Owned(parsed))
+                }
+                (None, Cow::Borrowed(value)) if let Some(parts) = step.transform.look_up(value) => {
+                    made.extend(parts.into_iter().map(Cow::Borrowed))
+                }
+                (parsed, value) => {
+                    let value = parsed.as_ref().unwrap_or(value);
+                    let text = value.as_str().filter(|_| step.transform.reads_text());
+                    let tidied = text.and_then(|text| match tidy(text, source) {
+                        Cow::Borrowed(_) => None,
+                        Cow::Owned(tidied) => Some(Value::from(tidied)),
+                    });
+                    step.transform.apply(tidied.as_ref().unwrap_or(value), &filled, &mut made);
+                }
+            }
             if !matches!(step.transform, Transform::Join(_)) {
                 self.charge(&made[before..])?;
             }
@@ -68,7 +79,7 @@ impl Evaluator<'_> {
             });
             return lose(&format!("nothing found in {}", quoted(&text.unwrap_or_default())));
         }
-        values.items = Values::of(made).items;
+        values.items = made.into_iter().map(Item::Value).collect();
         Ok(None)
     }
 
@@ -115,7 +126,7 @@ impl Evaluator<'_> {
         })
     }
 
-    pub(super) fn charge(&mut self, made: &[Value]) -> Result<(), ReadError> {
+    pub(super) fn charge(&mut self, made: &[Cow<'_, Value>]) -> Result<(), ReadError> {
         self.made_bytes += made
             .iter()
             .map(|value| size_of::<Value>() + value.as_str().map_or(0, str::len))

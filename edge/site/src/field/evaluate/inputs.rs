@@ -3,21 +3,13 @@
 use std::borrow::Cow;
 
 use serde_json::Value;
-use sitely_extract::{JsonLd, Matches};
+use sitely_extract::Matches;
 use sitely_prose::markdown_of;
 
 use super::{Absence, Evaluator, Interruption, Item, PageView, Scope, Values, Wait};
 use crate::field::property::flatten;
 use crate::field::{Context, Input, Reading, Source, TemplatePart};
 use crate::scalar::Scalar;
-
-#[derive(Default)]
-pub(super) struct JsonLdSoFar {
-    parsed: JsonLd,
-    scripts: usize,
-    /// For each block that is not JSON, its index and why.
-    broken: Vec<(usize, String)>,
-}
 
 impl<'p> Evaluator<'p> {
     /// Fails with the reason of a named value that has none.
@@ -30,11 +22,6 @@ impl<'p> Evaluator<'p> {
         'p: 's,
     {
         let PageView { params, locale, response, .. } = self.page;
-        let flat = |value: Option<&Value>| {
-            let mut values = Vec::new();
-            value.into_iter().for_each(|value| flatten(value, &[], &mut values));
-            Values::of(values)
-        };
         Ok(Ok(match input {
             Input::Item { query, reading: Reading::Markdown } => {
                 self.find_base()?;
@@ -50,7 +37,7 @@ impl<'p> Evaluator<'p> {
             }
             Input::Item { query, reading } => read_matches(scope.matches, *query, *reading)?,
             Input::Page(query) => read_matches(self.page.matches, *query, Reading::Taken)?,
-            Input::JsonLd { query, types } => self.json_ld(*query, types),
+            Input::JsonLd { query, types } => self.json_ld(*query, *types),
             Input::Main { nodes, clues } => match self.input(nodes, scope)? {
                 Ok(nodes) => self.main_nodes(nodes, *clues),
                 absent => return Ok(absent),
@@ -77,20 +64,20 @@ impl<'p> Evaluator<'p> {
             Input::Context(Context::Host) => Values::of(response.url.host_str().map(Value::from)),
             Input::Context(Context::Status) => Values::of([response.status.as_u16().into()]),
             Input::Context(Context::Locale) => Values::of(locale.map(Value::from)),
-            Input::Const(value) => flat(Some(value)),
-            Input::Field(name) => flat(scope.earlier_field(name)),
+            Input::Const(value) => Values::borrowing(items_of(Some(value))),
+            Input::Field(name) => Values::borrowing(items_of(scope.earlier_field(name))),
             Input::Function { function, follow_ups } => {
                 match self.call(function, *follow_ups, scope)? {
-                    Ok(value) => flat(Some(&value)),
+                    Ok(value) => Values::of(items_of(Some(&value)).into_iter().cloned()),
                     Err(absence) => return Ok(Err(absence)),
                 }
             }
             Input::Value(index) => {
-                let value = &self.fields.values[*index];
-                if self.named[*index].is_none() {
-                    self.named[*index] = Some(self.read(value)?);
+                let (value, known) = (&self.fields.values[*index], &self.known.values[*index]);
+                if known.get().is_none() {
+                    _ = known.set(self.read(value)?);
                 }
-                match &self.named[*index] {
+                match known.get() {
                     Some(Err(cause)) => {
                         let reason =
                             format!("the value `{}` is absent: {}", value.name, cause.reason);
@@ -99,13 +86,15 @@ impl<'p> Evaluator<'p> {
                             ..Absence::new(reason)
                         }));
                     }
-                    known => flat(known.as_ref().and_then(|known| known.as_ref().ok())),
+                    known => {
+                        Values::borrowing(items_of(known.and_then(|known| known.as_ref().ok())))
+                    }
                 }
             }
         }))
     }
 
-    fn json_ld(&mut self, query: usize, types: &[String]) -> Values<'static> {
+    fn json_ld(&mut self, query: usize, types: usize) -> Values<'p> {
         let Matches { found, settled, .. } = &self.page.matches[query];
         for (index, script) in found.iter().enumerate().skip(self.memo.json_ld.scripts) {
             if let Err(error) =
@@ -115,10 +104,11 @@ impl<'p> Evaluator<'p> {
             }
         }
         self.memo.json_ld.scripts = found.len();
-        let complete =
-            self.memo.json_ld.parsed.nodes_of(types).take_while(|node| *settled || !node.dangling);
-        let nodes =
-            Values::of(complete.take(self.page.options.max_list_items + 1).map(|node| node.value));
+        let nodes = Values::borrowing(self.known.json_ld[types].get_or_init(|| {
+            let all = self.memo.json_ld.parsed.nodes_of(&self.page.questions.json_ld[types]);
+            let complete = all.take_while(|node| *settled || !node.dangling);
+            complete.take(self.page.options.max_list_items + 1).map(|node| node.value).collect()
+        }));
         Values { wait: (!settled).then_some(Wait { query, seen: Some(found.len()) }), ..nodes }
     }
 
@@ -140,6 +130,7 @@ impl<'p> Evaluator<'p> {
             Input::JsonLd { query, types }
                 if let [(_, first), ..] = &self.memo.json_ld.broken[..] =>
             {
+                let types = &self.page.questions.json_ld[*types];
                 // A broken block that is plainly of another type would not have held it.
                 let could_hold_it = self.memo.json_ld.broken.iter().any(|(index, _)| {
                     let block =
@@ -191,6 +182,13 @@ impl<'p> Evaluator<'p> {
         }
         Ok(())
     }
+}
+
+/// A list's items, or else the value itself.
+fn items_of(value: Option<&Value>) -> Vec<&Value> {
+    let mut items = Vec::new();
+    value.into_iter().for_each(|value| flatten(value, &[], &mut items));
+    items
 }
 
 fn read_matches(

@@ -7,30 +7,21 @@ mod call;
 mod conversion;
 mod inputs;
 mod main_node;
+mod memo;
 mod meter;
 
 use std::borrow::Cow;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use serde_json::{Map, Value};
 use sitely_extract::{Matches, Tree};
 use url::Url;
 
-use self::inputs::JsonLdSoFar;
+pub(crate) use self::memo::{Known, Memo};
 use super::view::{Earlier, PageView, Scope};
-use super::{
-    Fetch, Field, FieldError, FieldReport, Fields, Input, Reading, Shape, Source, Transform,
-};
+use super::{Fetch, Field, FieldReport, Fields, Input, Reading, Shape, Source, Transform};
 use crate::follow_up::PAST_THE_LIMIT;
 use crate::{Document, ReadError, Request, quoted};
-
-/// What is worked out once, however often evaluation starts over.
-#[derive(Default)]
-pub(crate) struct Memo {
-    json_ld: JsonLdSoFar,
-    work: usize,
-    lazy: HashMap<String, Result<Value, FieldError>>,
-}
 
 /// How many of a step's values a trace keeps.
 const TRACED_VALUES: usize = 3;
@@ -99,9 +90,9 @@ enum Item<'s> {
 }
 
 impl<'s> Values<'s> {
-    fn borrowing(value: Option<&'s Value>) -> Self {
+    fn borrowing(values: impl IntoIterator<Item = &'s Value>) -> Self {
         Self {
-            items: value.map(|value| Item::Value(Cow::Borrowed(value))).into_iter().collect(),
+            items: values.into_iter().map(|value| Item::Value(Cow::Borrowed(value))).collect(),
             wait: None,
         }
     }
@@ -124,7 +115,7 @@ pub(crate) struct Evaluator<'p> {
     memo: &'p mut Memo,
     /// Built when a function first runs.
     tree: Option<Tree>,
-    named: Vec<Option<Result<Value, Absence>>>,
+    known: &'p Known,
     base: Option<Url>,
     /// Bytes that transforms have made. A replacement or a template can multiply its input.
     made_bytes: usize,
@@ -134,15 +125,19 @@ pub(crate) struct Evaluator<'p> {
 }
 
 impl<'p> Evaluator<'p> {
-    pub(crate) fn new(page: PageView<'p>, fields: &'p Fields, memo: &'p mut Memo) -> Self {
-        let (named, reports) =
-            (vec![None; fields.values.len()], vec![FieldReport::default(); fields.paths.len()]);
+    pub(crate) fn new(
+        page: PageView<'p>,
+        fields: &'p Fields,
+        memo: &'p mut Memo,
+        known: &'p Known,
+    ) -> Self {
+        let reports = vec![FieldReport::default(); fields.paths.len()];
         Self {
             page,
             fields,
             memo,
             tree: None,
-            named,
+            known,
             base: None,
             made_bytes: 0,
             reports,
@@ -207,10 +202,12 @@ impl<'p> Evaluator<'p> {
         };
         let (questions, whole, mut memo) =
             (&self.fields.follow_ups[fetch.index], document.whole(), Memo::default());
+        let known = Known::new(self.fields, questions);
         let mut inner = Evaluator::new(
             PageView { questions, response, matches, whole, ..self.page },
             self.fields,
             &mut memo,
+            &known,
         );
         (inner.reports, inner.made_bytes, inner.memo.work) =
             (std::mem::take(&mut self.reports), self.made_bytes, self.memo.work);
