@@ -30,7 +30,14 @@ pub fn build(host: Host) -> PathBuf {
     let built = BUILDS[host as usize].get_or_init(|| {
         let built = match host {
             Host::Worker => Recipe::TESTED_WORKER.worker(),
-            Host::Spin => Recipe::TESTED_SPIN.spin(),
+            // Spin caches what it compiles. Several that all had to compile it at once would not start in time.
+            Host::Spin => Recipe::TESTED_SPIN.spin().and_then(|component| {
+                let state = TempDir::new()?;
+                let log = Some(state.path().join("host.log"));
+                Launch { log, ..Launch::new(host, component.clone(), state.path().to_owned()) }
+                    .start()?;
+                Ok(component)
+            }),
             // The same selection as `cargo test --workspace`, so nothing is compiled twice.
             Host::Native => build::native(&["--quiet", "--workspace", "--tests", "--bins"]),
         };
