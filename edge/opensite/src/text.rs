@@ -35,6 +35,11 @@ pub(crate) fn same_site(one: &Url, other: &Url) -> bool {
     domain(one) == domain(other) && one.port() == other.port()
 }
 
+/// Whether they are on one site and at one path, whatever their queries.
+pub(crate) fn same_place(one: &Url, other: &Url) -> bool {
+    same_site(one, other) && same_path(one, other)
+}
+
 /// Whether they differ in no more than a trailing slash, and in how they are escaped.
 pub(crate) fn same_path(one: &Url, other: &Url) -> bool {
     let [one, other] = [one, other].map(|url| percent_decode_str(url.path().trim_end_matches('/')));

@@ -5,7 +5,7 @@ use url::Url;
 use super::view::{LARGE_CARD, PictureFault, Shown, View};
 use crate::Record;
 use crate::tag::Tags;
-use crate::text::{same_path, same_site, tidy};
+use crate::text::{same_place, tidy};
 
 /// Stands for what only the page's author can supply.
 const BLANK: &str = "…";
@@ -70,7 +70,7 @@ impl Mended {
 }
 
 pub(super) fn is_elsewhere(url: &Url, record: &Record) -> bool {
-    !(same_site(url, record.final_url()) && same_path(url, record.final_url()))
+    !same_place(url, record.final_url())
 }
 
 /// The picture under `key`, if a whole address is all that it lacks to fill every app's card.

@@ -4,7 +4,7 @@ use url::Url;
 
 use super::subject::Subject;
 use crate::tag::Tags;
-use crate::text::{pixels, same_path, same_site};
+use crate::text::{pixels, same_place};
 use crate::{Kind, Media, Player, Record};
 
 const VIDEO_ENDINGS: [&str; 7] = ["mp4", "m4v", "webm", "mov", "ogv", "m3u8", "mpd"];
@@ -56,7 +56,7 @@ pub(super) fn fill(record: &mut Record, subject: &Subject, tags: &Tags<'_>) {
 }
 
 fn is_same_page(one: &Url, other: &Url) -> bool {
-    same_site(one, other) && same_path(one, other) && one.query() == other.query()
+    same_place(one, other) && one.query() == other.query()
 }
 
 fn sort_of(media: &Media) -> Option<Sort> {

@@ -24,7 +24,7 @@ pub(crate) use self::date::date;
 pub use self::declaration::Declaration;
 pub(crate) use self::order::language_tag;
 use crate::tag::{Tags, source_reader};
-use crate::text::{same_path, same_site, tidy};
+use crate::text::{same_place, same_site, tidy};
 use crate::{Kind, Media, Record, Status, Tag, Visit};
 
 /// A page is cut here, and what came before is read.
@@ -95,8 +95,7 @@ impl Reader {
         reading.declared = declared.filter(|declared| declared.origin() == url.origin());
         let mut robots = headers.get_all("x-robots-tag").iter();
         record.sitely.noindex |= robots.any(|value| value.to_str().is_ok_and(order::is_noindex));
-        let stayed = same_site(&record.url, url) && same_path(&record.url, url);
-        if !stayed || !same_site(&record.canonical, url) {
+        if !same_place(&record.url, url) || !same_site(&record.canonical, url) {
             record.status = Status::Moved;
         }
         record.fit();

@@ -109,7 +109,7 @@ fn digest_of(request: &Request<'_>) -> String {
 /// False if the request needs a key.
 async fn admit_without_key(request: &Request<'_>, route: &Route) -> Result<bool, ApiError> {
     let cx = request.cx;
-    let is_public = cx.tenant.is_root() || cx.tenant.settings.public;
+    let is_public = cx.tenant.is_public();
     match route.access {
         Access::Free => return Ok(true),
         Access::Open => return Ok(is_public),

@@ -73,6 +73,11 @@ impl Tenant {
         self.name.is_empty()
     }
 
+    /// Whether its pages and its index may be read without a key.
+    pub(crate) fn is_public(&self) -> bool {
+        self.is_root() || self.settings.public
+    }
+
     pub(crate) fn enables(&self, site: &Site) -> bool {
         let names_it = |name: &String| {
             *name == site.id || format!("https://{name}").parse().is_ok_and(|url| site.covers(&url))

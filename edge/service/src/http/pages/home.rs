@@ -10,12 +10,7 @@ use crate::http::response::Answer;
 
 pub(in crate::http) async fn show(Request { cx, .. }: &Request<'_>) -> Answer {
     let (base, key) = (cx.url(""), "-H \"Authorization: Bearer $KEY\" ");
-    let index_key =
-        if cx.settings.opensite.needs_key || !cx.tenant.is_root() && !cx.tenant.settings.public {
-            key
-        } else {
-            ""
-        };
+    let index_key = if cx.settings.opensite.needs_key || !cx.tenant.is_public() { key } else { "" };
     let uses = [
         (
             "Link previews",
