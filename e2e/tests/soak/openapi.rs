@@ -9,6 +9,10 @@ use xtask::toolchain::python_program;
 
 const CHECKS: &str = "not_a_server_error,status_code_conformance,content_type_conformance,response_headers_conformance,response_schema_conformance";
 
+/// A 502 reports what a site did. `status_code_conformance` allows it only where the document lists it.
+const CONFIG: &str =
+    r#"checks.not_a_server_error.expected-statuses = ["2xx", "3xx", "4xx", "502"]"#;
+
 pub fn schemathesis() {
     let program = python_program("xtask/pins/schemathesis.txt", "schemathesis").unwrap();
     let service = Deployment::start(
@@ -33,6 +37,7 @@ pub fn schemathesis() {
         format!("--header=Authorization: Bearer {}", service.key),
         format!("--header=X-Admin-Secret: {ADMIN_SECRET}"),
     ];
+    std::fs::write(service.state().join("schemathesis.toml"), CONFIG).unwrap();
     let mut fuzz = command(program);
     fuzz.current_dir(service.state())
         .args(["run", &format!("{}/openapi.json", service.url()), "--checks", CHECKS])
