@@ -5,7 +5,7 @@ use std::path::Path;
 use sitely_e2e::origin::{Origin, Reply};
 use xtask::Host;
 use xtask::server::{Server, free_port};
-use xtask::shell::{command, output, root, run, target_dir};
+use xtask::shell::{command, output, root, run};
 use xtask::toolchain::{Toolchain, has_spin};
 
 const URL: &str = "https://quotes.toscrape.com/page/1/";
@@ -84,6 +84,7 @@ pub fn from_a_git_url(_: Host) {
         "--root",
         ".",
     ]);
-    run(install.arg("--target-dir").arg(target_dir().join("installed"))).unwrap();
+    // Cargo takes a git checkout for unchanged, so a folder that is kept would give an earlier commit's program.
+    run(install.args(["--target-dir", "target"])).unwrap();
     runs_each_reading(&folder.path().join("bin/sitely"));
 }
