@@ -9,9 +9,12 @@ use xtask::toolchain::python_program;
 
 const CHECKS: &str = "not_a_server_error,status_code_conformance,content_type_conformance,response_headers_conformance,response_schema_conformance";
 
-/// A 502 reports what a site did. `status_code_conformance` allows it only where the document lists it.
-const CONFIG: &str =
-    r#"checks.not_a_server_error.expected-statuses = ["2xx", "3xx", "4xx", "502"]"#;
+/// These two have no envelope, so they report what a site did with a 502.
+const CONFIG: &str = r#"
+    [[operations]]
+    include-path = ["/v1/map", "/v1/picture"]
+    checks.not_a_server_error.expected-statuses = ["2xx", "3xx", "4xx", "502"]
+"#;
 
 pub fn schemathesis() {
     let program = python_program("xtask/pins/schemathesis.txt", "schemathesis").unwrap();
